@@ -1,0 +1,48 @@
+const layer = (name, mayImport) => ({
+  name: `${name}-layer`,
+  severity: "error",
+  from: { path: `^src/${name}/` },
+  to: { path: "^src/", pathNot: `^src/(${[name, ...mayImport].join("|")})/` },
+});
+
+module.exports = {
+  forbidden: [
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
+    layer("core", []),
+    layer("formats", ["core"]),
+    layer("host", ["core", "formats"]),
+    layer("agents", ["core", "host"]),
+    layer("engine", ["core", "formats", "host", "agents"]),
+    layer("cli", ["core", "engine"]),
+    layer("vscode", ["core", "engine"]),
+    {
+      name: "pure-layers-use-no-node",
+      severity: "error",
+      from: { path: "^src/(core|formats)/" },
+      to: { dependencyTypes: ["core"] },
+    },
+    {
+      name: "front-ends-decide-nothing",
+      severity: "error",
+      from: { path: "^src/(cli|vscode)/" },
+      to: {
+        path: "^src/core/",
+        pathNot: "^src/core/(views/|errors|text)",
+        dependencyTypesNot: ["type-only"],
+      },
+    },
+    {
+      name: "only-the-extension-knows-the-editor",
+      severity: "error",
+      from: { pathNot: "^src/vscode/" },
+      to: { path: "(^|/)vscode($|/index)", pathNot: "^src/" },
+    },
+    {
+      name: "one-git-module",
+      severity: "error",
+      from: { pathNot: "^src/host/git/" },
+      to: { path: "simple-git" },
+    },
+  ],
+  options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
+};

@@ -1,0 +1,93 @@
+import type { GateOption } from "./gates.ts";
+import type { Level } from "./plan.ts";
+import type { Finding } from "./results.ts";
+import type { Role, Settings } from "./settings.ts";
+
+export interface AnchorTask {
+  id: string;
+  title: string;
+  spec: string;
+  files: string[];
+  verify: string[];
+  /** The text of each requirement that it covers. */
+  requirements: string[];
+  research: string[];
+}
+
+export interface AnchorFailure {
+  /** A: nothing produced. B: declared files missing. C: wrong. */
+  class: "A" | "B" | "C" | "conflict";
+  summary: string;
+  output: string;
+  /** The missing files in class B, the conflicted ones in a conflict, otherwise the related ones. */
+  files: string[];
+}
+
+/** All that a fresh context is told. Its size does not grow with the run. */
+interface CommonAnchor {
+  run: string;
+  goal: string;
+  stage: string;
+  nextRole: Role | "person" | "none";
+  phase?: { id: number; title: string; text: string };
+  tasks: AnchorTask[];
+  rules: string[];
+  mustNot: string[];
+  /** Absolute paths of the project's convention files, as they were at approval. */
+  artifacts: string[];
+  decisions: { id: string; summary: string }[];
+  expectedOutput: string;
+}
+
+export interface ImplementerAnchor extends CommonAnchor {
+  role: "implementer";
+  attempt: number;
+  level: Level;
+  profile: Settings["profile"];
+  workflow: Settings["workflow"];
+  checks: string[];
+  predecessors: { id: string; title: string; commit: string; files: string[]; summary: string }[];
+  /** The latest commit subjects, to show the repository's style. */
+  commitStyle: string[];
+  /** Earlier edits for these tasks are already in the folder. */
+  workKept: boolean;
+  /** Files in the folder that hold a conflict between those edits and the tip. */
+  conflicts: string[];
+  lastFailure?: AnchorFailure;
+  /** From the debugger or from the user. */
+  direction?: string;
+  /** Critical findings to mend. */
+  findings: Finding[];
+  degraded: boolean;
+}
+
+export interface ReviewerAnchor extends CommonAnchor {
+  role: "reviewer";
+  /** `specification` and `quality` are the two passes over L2 and L3 work; `both` is a batch. */
+  focus: "specification" | "quality" | "both" | "direction";
+  /** Also judge whether the phase still heads for the goal. */
+  askDirection: boolean;
+  /** The diff is always in the file; `text` is set when it is short enough for the prompt. */
+  diff: { path: string; text?: string };
+  acceptance: string[];
+  /** What the implementers said, by task: claims, not evidence. */
+  claims: { task: string; summary: string; alreadyDone: boolean }[];
+  risks: string[];
+  /** Test changes that stand only if the reviewer agrees to them. */
+  disputed: string[];
+  /** In a later round, only these and the new changes are judged. */
+  openFindings: Finding[];
+}
+
+export interface DebuggerAnchor extends CommonAnchor {
+  role: "debugger";
+  checks: string[];
+  failures: AnchorFailure[];
+}
+
+export interface AdvisorAnchor extends CommonAnchor {
+  role: "advisor";
+  gate: { question: string; detail: string; options: GateOption[] };
+}
+
+export type Anchor = ImplementerAnchor | ReviewerAnchor | DebuggerAnchor | AdvisorAnchor;

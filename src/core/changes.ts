@@ -1,0 +1,44 @@
+/** One file of a task's change, as git reports it. */
+export interface FileChange {
+  path: string;
+  status: "added" | "modified" | "deleted" | "renamed";
+  /** The old path of a renamed file. */
+  from?: string;
+  /** A link to another repository's commit. */
+  gitlink: boolean;
+  binary: boolean;
+  /** Lines without their `+` or `-`. */
+  added: string[];
+  removed: string[];
+  /** The whole text on each side. Given only for files for which `needsWholeText` holds. */
+  before?: string;
+  after?: string;
+}
+
+/** A change to what judges the task. */
+export interface Tampering {
+  file: string;
+  /** Reads after the file's name: "deletes a test file". */
+  what: string;
+  /** `put-back`: check with the file as it was. `early-exit`: check with its added exits made to fail. */
+  remedy: "put-back" | "early-exit";
+  /** The plan lists this file for the task. */
+  listed: boolean;
+}
+
+/** What the output gate saw in a change. */
+export interface Inspection {
+  /** Declared files that neither exist nor were deleted or renamed by this change. */
+  missing: string[];
+  /** Reasons to refuse the change, each naming its file: conflict markers, secrets, nested repositories. */
+  faults: string[];
+  /** New source files of three non-blank lines or fewer, and empty config files. */
+  thin: string[];
+  /** Changed files that a task with declared files did not declare. Lock files do not count. */
+  outside: string[];
+  tampering: Tampering[];
+  /** Whether anything but documentation changed. */
+  changesCode: boolean;
+  /** Changed files in authentication, payment, security, a public API or a migration. */
+  sensitive: string[];
+}

@@ -1,0 +1,26 @@
+export type CheckStatus = "passed" | "failed" | "could-not-run" | "already-failing";
+
+/** Each test of a JUnit or TAP report, by its full name. */
+export type TestReport = Map<string, "passed" | "failed" | "skipped">;
+
+/** One command that Stepwell ran, on one tree. */
+export interface CheckResult {
+  command: string;
+  status: CheckStatus;
+  tree: string;
+  exit: number | null;
+  ms: number;
+  /** The log's name in the run's folder. */
+  log: string;
+  /** The unit whose own check this is. */
+  unit?: string;
+  /** Why it did not pass: the part of its output that says so, without secrets. */
+  output?: string;
+  /** It failed, then passed on the same tree. */
+  flaky?: boolean;
+  cached?: boolean;
+  /** What the command would run does not exist yet. */
+  absent?: boolean;
+  /** Tests that ran at the tip, and now do not. */
+  vanished?: string[];
+}

@@ -1,0 +1,66 @@
+export type GateKind =
+  | "before-implementation"
+  | "branch-moved"
+  | "plan-changed"
+  | "repository-busy"
+  | "stack-unhealthy"
+  | "workspace"
+  | "base-red"
+  | "check-cannot-run"
+  | "environment"
+  | "new-commands"
+  | "permission"
+  | "blocked"
+  | "task-failed"
+  | "taken-over"
+  | "changed-tests"
+  | "sign-off"
+  | "review-failed"
+  | "rework-exhausted"
+  | "phase-failed"
+  | "drift"
+  | "budget"
+  | "agent-unavailable"
+  | "audit"
+  | "fault";
+
+export interface GateOption {
+  id: string;
+  label: string;
+  /** What choosing it does. */
+  detail: string;
+  /** Whether the answer takes free text, and what to ask for. */
+  text?: { required: boolean; prompt: string };
+  risk?: string;
+  effort?: string;
+  when?: string;
+}
+
+/** The one way of asking a person anything. All its text is plain text. */
+export interface Gate {
+  id: string;
+  kind: GateKind;
+  /** One line. */
+  question: string;
+  /** The facts behind the question, over several lines. */
+  detail: string;
+  options: GateOption[];
+  recommended?: string;
+  /** Why that option is recommended. */
+  reason?: string;
+  /** The units that wait for the answer, each by its first task. */
+  units?: string[];
+  phase?: number;
+  /** What the answer settles, in a form that only the gate's own stage reads. */
+  subject?: string;
+}
+
+export interface Decision {
+  id: string;
+  summary: string;
+  by: "user" | "agent" | "reviewer" | "stepwell";
+  task?: string;
+  phase?: number;
+  /** The question that it settled, which a blocked task may ask again. */
+  question?: string;
+}

@@ -1,0 +1,42 @@
+/** Escape sequences, control characters other than tab and newline, and marks that reorder text. */
+const UNPRINTABLE =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+  /\u001b\[[0-?]*[ -/]*[@-~]|\u001b\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text from a plan, an agent or a check, made safe to show in a terminal. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, "");
+}
+
+export function oneLine(text: string, length = 200): string {
+  return clip(printable(text).replace(/\s+/g, " ").trim(), length);
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function firstLines(text: string, lines: number, length = 1200): string {
+  return clip(text.trim().split("\n", lines).join("\n"), length);
+}
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+/** "a, b, c and 4 more" */
+export function some(items: readonly string[], most = 5): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  const minutes = Math.round(ms / 60_000);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 8);
+}

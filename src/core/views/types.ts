@@ -1,0 +1,102 @@
+import type { Gate } from "../gates.ts";
+import type { Dependency, Level } from "../plan.ts";
+import type { DeliveryKind } from "../requests.ts";
+import type { Finding } from "../results.ts";
+import type { Usage } from "../settings.ts";
+
+export type Mode =
+  | "planning"
+  | "executing_task"
+  | "reviewing_task"
+  | "reviewing_phase"
+  | "awaiting_user"
+  | "awaiting_clear"
+  | "reconcile_workspace"
+  | "replan_required"
+  | "paused_by_user"
+  | "completed"
+  | "failed"
+  | "cancelled";
+
+export type TaskState =
+  | "pending"
+  | "running"
+  | "checkpointed"
+  | "accepted"
+  | "blocked"
+  | "failed"
+  | "needs_revalidation"
+  | "skipped";
+
+export interface TaskView {
+  id: string;
+  title: string;
+  phase: number;
+  state: TaskState;
+  /** A few words on where it stands: "being checked", "waits for 1.2", "not reviewed". */
+  note: string;
+  level: Level;
+  attempts: number;
+  /** Its latest commit on the run's branch. */
+  commit: string | null;
+  requires: Dependency[];
+  summary: string;
+  lastFailure: string | null;
+  findings: Finding[];
+  /** The requests that the run would accept for this task now. */
+  can: ("retry" | "skip" | "undo")[];
+}
+
+export interface PhaseView {
+  id: number;
+  title: string;
+  state: "pending" | "active" | "accepted";
+  done: number;
+  total: number;
+}
+
+export interface GateView extends Gate {
+  /** The advisor's summary, where one was called. */
+  advice?: string;
+}
+
+/** `status --json` prints this. All text in it comes from plans and agents: show it as plain text. */
+export interface RunView {
+  run: string;
+  title: string;
+  branch: string;
+  base: string;
+  tip: string;
+  /** The plan's source. */
+  plan: string;
+  createdAt: number;
+  mode: Mode;
+  /** A process is driving the run. One that has `work` and is not live was interrupted. */
+  live: boolean;
+  /** It could get further without a person. */
+  work: boolean;
+  progress: { done: number; total: number; phase: number; phases: number };
+  /** What is happening now, a line for each step. */
+  current: { tasks: string[]; text: string; since: number; activity?: string }[];
+  /** One sentence on what comes next. */
+  next: string;
+  /** What a reader must know before trusting the branch: "No checks ran". */
+  caveats: string[];
+  phases: PhaseView[];
+  tasks: TaskView[];
+  gates: GateView[];
+  usage: Usage;
+  delivery: { how: DeliveryKind; ok: boolean; message: string } | null;
+}
+
+/** One line of a run's history. `--json` prints these while a run goes on. */
+export interface Entry {
+  run: string;
+  at: number;
+  type: string;
+  text: string;
+  tone: "info" | "good" | "warning" | "bad";
+  tasks: string[];
+  /** The name of a log that `Project.readLog` opens. */
+  log?: string;
+}

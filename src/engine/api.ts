@@ -1,0 +1,72 @@
+import type { Request } from "../core/requests.ts";
+import type { RunOptions } from "../core/settings.ts";
+import type { Entry, RunView } from "../core/views/types.ts";
+
+export interface ProjectOptions {
+  /** The installed `resources/` folder. */
+  resources: string;
+  /** The environment of git, agents and checks. */
+  env: NodeJS.ProcessEnv;
+}
+
+export interface DriveOptions {
+  /** Aborting stops the agents and keeps their edits. The run is then interrupted, not paused. */
+  signal?: AbortSignal;
+  /** Stay while only gates are open, for a front end that can answer them. */
+  stay?: boolean;
+}
+
+export interface Change {
+  run: string;
+  /** New history. Empty when only an agent's activity, or who drives the run, changed. */
+  entries: Entry[];
+}
+
+export interface Diff {
+  title: string;
+  files: { path: string; before: FileVersion | null; after: FileVersion | null }[];
+}
+
+export interface FileVersion {
+  commit: string;
+  path: string;
+}
+
+/**
+ * The one API behind every front end. Bad input is a `UserError`, and has changed nothing.
+ * Where `run` is optional, the latest run is meant.
+ */
+export interface Project {
+  /** The top of the user's checkout. */
+  readonly root: string;
+  /** Newest first. A run whose journal cannot be read is named in `unreadable`, with the reason. */
+  list(): Promise<{ runs: RunView[]; unreadable: { run: string; reason: string }[] }>;
+  view(run?: string): Promise<RunView>;
+  history(run?: string, task?: string): Promise<Entry[]>;
+  readLog(run: string, log: string): Promise<string>;
+  /** The report as Markdown, also written to `path`. */
+  report(run?: string): Promise<{ path: string; markdown: string }>;
+  diff(run: string, task?: string): Promise<Diff>;
+  readFile(version: FileVersion): Promise<Uint8Array>;
+  /** Reports changes to any run of the repository, whoever drives it, until the result is called. */
+  watch(listener: (change: Change) => void): () => void;
+
+  /** Agents that `RunOptions.agent` can name, and the one used when it names none. */
+  agents(): Promise<{ known: { name: string; installed: boolean }[]; default?: string }>;
+  /** Records a new run, waiting for approval unless `yes` is set, and returns its id. `drive` then runs it. */
+  create(plan: string, options: RunOptions): Promise<string>;
+  /**
+   * Works on a run until it has ended, is paused, or can do nothing more without a person.
+   * If another process drives it, follows that one instead. A paused or failed run needs `resume` first.
+   */
+  drive(run: string, options?: DriveOptions): Promise<RunView>;
+  /** Records a request. A live run acts on it at once; otherwise the next `drive` does. */
+  steer(run: string, request: Request): Promise<void>;
+
+  /** Checks the run's tip out in a folder of its own, with set-up done, and returns the folder. */
+  open(run?: string): Promise<string>;
+  /** Removes what is merged or saved elsewhere. Says what went, and what stayed and why. */
+  clean(run?: string): Promise<{ removed: string[]; kept: string[] }>;
+  /** Writes `.stepwell/config.json` from what the scan detects. Refuses to overwrite one. */
+  init(): Promise<{ path: string; text: string }>;
+}

@@ -1,0 +1,5 @@
+const PERCENT = 8;
+
+export function salesTax(cents) {
+  return Math.round((cents * PERCENT) / 100);
+}

@@ -1,0 +1,8 @@
+import { subtotal } from "./cart.js";
+import { applyDiscount } from "./discount.js";
+import { salesTax } from "./tax.js";
+
+export function total(items, code) {
+  const discounted = applyDiscount(subtotal(items), code);
+  return discounted + salesTax(discounted);
+}

@@ -1,0 +1,6 @@
+const CENTS_OFF = new Map([["WELCOME", 500]]);
+
+export function applyDiscount(cents, code) {
+  const off = CENTS_OFF.get(code) ?? 0;
+  return cents - off;
+}

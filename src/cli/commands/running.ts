@@ -1,0 +1,67 @@
+import path from "node:path";
+import type { DeliveryKind, Request } from "../../core/requests.ts";
+import type { RunOptions } from "../../core/settings.ts";
+import type { RunView } from "../../core/views/types.ts";
+import { type Context, currentProject } from "../context.ts";
+import { drive, summarize } from "../drive.ts";
+import { EXIT, type ExitStatus } from "../exit.ts";
+import { watchForInterruption } from "../interruption.ts";
+import { warn } from "../output.ts";
+
+type RunFlags = Context & Omit<RunOptions, "checks"> & { check?: string[] };
+
+export async function run(flags: RunFlags, plan: string): Promise<ExitStatus> {
+  const { json, run: _, directory, check, review, ...given } = flags;
+  // Without `--no-review` the flag says nothing, and the config file decides.
+  const options: RunOptions = {
+    ...given,
+    ...(check && { checks: check }),
+    ...(review === false && { review }),
+  };
+  const interruption = watchForInterruption();
+  const project = await currentProject();
+  const run = await project.create(path.resolve(plan), options);
+  const earlier = await project.history(run);
+  return (await drive({ context: { json, directory }, project, run, interruption, earlier })).status;
+}
+
+export async function resume(context: Context & { yes?: boolean }): Promise<ExitStatus> {
+  const interruption = watchForInterruption();
+  const project = await currentProject();
+  const view = await project.view(context.run);
+  if (view.mode === "completed" && !view.work) {
+    await summarize(context, project, view);
+    return EXIT.done;
+  }
+  const requests: Request[] = [{ type: "resume" }];
+  const approval = view.gates.find((gate) => gate.kind === "before-implementation");
+  if (context.yes && approval) requests.push({ type: "answer", gate: approval.id, option: "approve" });
+  return (await drive({ context, project, run: view.run, interruption, requests })).status;
+}
+
+async function steerAndDrive(
+  context: Context,
+  request: Request,
+): Promise<{ view: RunView; status: ExitStatus }> {
+  const interruption = watchForInterruption();
+  const project = await currentProject();
+  const { run } = await project.view(context.run);
+  return drive({ context, project, run, interruption, requests: [request] });
+}
+
+export async function undo(context: Context, task: string): Promise<ExitStatus> {
+  return (await steerAndDrive(context, { type: "undo", task })).status;
+}
+
+export async function amend(context: Context, text: string): Promise<ExitStatus> {
+  return (await steerAndDrive(context, { type: "amend", text })).status;
+}
+
+export async function deliver(flags: Context & Partial<Record<DeliveryKind, boolean>>): Promise<ExitStatus> {
+  const how = (["merge", "squash", "pr"] as const).find((kind) => flags[kind]) ?? "keep";
+  const { view, status } = await steerAndDrive(flags, { type: "deliver", how });
+  if (status === EXIT.interrupted || !view.delivery) return status;
+  if (view.delivery.ok) return EXIT.done;
+  warn(view.delivery.message);
+  return EXIT.failed;
+}

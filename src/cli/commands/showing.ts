@@ -1,0 +1,72 @@
+import { messageOf } from "../../core/errors.ts";
+import { oneLine, printable } from "../../core/text.ts";
+import { type Context, currentProject } from "../context.ts";
+import { EXIT, type ExitStatus } from "../exit.ts";
+import { color, print, printJson, warn } from "../output.ts";
+import { commandLineFor } from "../render/command-line.ts";
+import { clock, day, historyLines } from "../render/entry.ts";
+import { block, paragraphs, table, whole } from "../render/layout.ts";
+import { modeText, statusLines } from "../render/run.ts";
+
+const LATEST_LOGS = 3;
+const TAIL_LINES = 20;
+
+export async function status(context: Context & { all?: boolean }): Promise<ExitStatus> {
+  const view = await (await currentProject()).view(context.run);
+  if (context.json) printJson(view);
+  else print(statusLines(view, commandLineFor(context, view.run), context.all ?? false));
+  return EXIT.done;
+}
+
+export async function list(context: Context): Promise<ExitStatus> {
+  const { runs, unreadable } = await (await currentProject()).list();
+  const rows = runs.map((view) => [
+    whole(view.run),
+    modeText(view),
+    `${view.progress.done}/${view.progress.total}`,
+    `${day(view.createdAt)} ${clock(view.createdAt).slice(0, 5)}`,
+    oneLine(view.title, 60),
+  ]);
+  if (context.json) printJson({ runs, unreadable });
+  else if (runs.length > 0) print(table([["RUN", "STATE", "TASKS", "STARTED", "TITLE"], ...rows]));
+  else if (unreadable.length === 0) print("No runs yet. Start one with: stepwell run <plan>");
+  for (const { run, reason } of unreadable) warn(`Run ${run} cannot be read: ${reason}`);
+  return EXIT.done;
+}
+
+function tail(text: string): string {
+  const lines = text.trimEnd().split("\n");
+  const hidden = lines.length - TAIL_LINES;
+  return hidden > 0 ? [`… ${hidden} more above; --full prints all`, ...lines.slice(hidden)].join("\n") : text;
+}
+
+export async function log(context: Context & { full?: boolean }, task?: string): Promise<ExitStatus> {
+  const project = await currentProject();
+  const { run } = await project.view(context.run);
+  const entries = await project.history(run, task);
+  const names = [...new Set(entries.flatMap((entry) => entry.log ?? []))];
+  const logs: { name: string; text: string }[] = [];
+  for (const name of context.full ? names : task ? names.slice(-LATEST_LOGS) : []) {
+    const text = await project.readLog(run, name).catch(messageOf);
+    logs.push({ name, text: context.full ? text : tail(text) });
+  }
+  if (context.json) printJson({ run, entries, logs });
+  else if (entries.length === 0) print("Nothing has happened yet.");
+  else {
+    const shown = logs.map(({ name, text }) => [
+      color.bold(`Log ${whole(name)}`),
+      ...block(text.trim() || "(empty)"),
+    ]);
+    print(paragraphs(historyLines(entries), ...shown));
+  }
+  return EXIT.done;
+}
+
+export async function report(context: Context): Promise<ExitStatus> {
+  const written = await (await currentProject()).report(context.run);
+  if (context.json) printJson(written);
+  else print(printable(written.markdown).trimEnd());
+  // Only for a reader: redirected output is the report and nothing else.
+  if (!context.json && process.stdout.isTTY) print(["", color.dim(`Saved as ${whole(written.path)}`)]);
+  return EXIT.done;
+}

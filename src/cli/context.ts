@@ -1,0 +1,17 @@
+import { fileURLToPath } from "node:url";
+import type { Project } from "../engine/api.ts";
+
+/** The options that commands share. */
+export interface Context {
+  json?: boolean;
+  run?: string;
+  /** As given to `-C`. The process has already moved there. */
+  directory?: string;
+}
+
+export async function currentProject(): Promise<Project> {
+  const { openProject } = await import("../engine/project.ts");
+  // Every chunk of the bundle lies beside dist/cli.js, so this holds wherever the bundler puts this module.
+  const resources = fileURLToPath(new URL("../resources", import.meta.url));
+  return openProject(process.cwd(), { resources, env: process.env });
+}

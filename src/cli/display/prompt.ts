@@ -1,0 +1,68 @@
+import type { Key } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isCancel, select, text } from "@clack/prompts";
+import type { GateOption } from "../../core/gates.ts";
+import type { Request } from "../../core/requests.ts";
+import type { GateView } from "../../core/views/types.ts";
+import { print } from "../output.ts";
+import { gateFacts, optionDetail, optionLabel } from "../render/gate.ts";
+import { whole } from "../render/layout.ts";
+
+/** An Enter pressed minutes ago must not sign off what was not yet on the screen. */
+async function discardTypedAhead(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(50);
+  process.stdin.setRawMode(false).pause();
+}
+
+async function choose(gate: GateView, signal: AbortSignal): Promise<GateOption | undefined> {
+  const choice = await select<string | null>({
+    message: whole(gate.question),
+    options: [
+      ...gate.options.map((option) => ({
+        value: option.id,
+        label: optionLabel(gate, option),
+        hint: optionDetail(option),
+      })),
+      { value: null, label: "Later", hint: "Leaves the gate open. Other work goes on." },
+    ],
+    // With nothing recommended, a bare Enter decides nothing.
+    initialValue: gate.recommended ?? null,
+    signal,
+  });
+  return gate.options.find((option) => option.id === choice);
+}
+
+/** Asks a gate at the terminal. There is no answer if it is left for later, or if `dismissed` aborts. */
+export async function askGate(gate: GateView, dismissed: AbortSignal): Promise<Request | undefined> {
+  const interrupted = new AbortController();
+  const signal = AbortSignal.any([dismissed, interrupted.signal]);
+  // A prompt reads raw keys, so the terminal sends no signal for Ctrl-C.
+  const onKey = (_: string, key: Key): void => {
+    if (!key.ctrl || key.name !== "c") return;
+    interrupted.abort();
+    process.emit("SIGINT", "SIGINT");
+  };
+  process.stdin.on("keypress", onKey);
+  try {
+    await discardTypedAhead();
+    if (!signal.aborted) print(["", ...gateFacts(gate)]);
+    while (!signal.aborted) {
+      const option = await choose(gate, signal);
+      if (!option) return undefined;
+      const answer = { type: "answer", gate: gate.id, option: option.id } as const;
+      if (!option.text) return answer;
+      const { required, prompt } = option.text;
+      const typed = await text({
+        message: whole(required ? prompt : `${prompt} (optional)`),
+        validate: (value) =>
+          required && !value?.trim() ? "Type an answer, or press Esc to go back." : undefined,
+        signal,
+      });
+      if (!isCancel(typed)) return typed.trim() ? { ...answer, text: typed.trim() } : answer;
+    }
+    return undefined;
+  } finally {
+    process.stdin.off("keypress", onKey);
+  }
+}

@@ -1,0 +1,103 @@
+import { createLogUpdate } from "log-update";
+import { messageOf } from "../../core/errors.ts";
+import type { Entry, GateView, RunView } from "../../core/views/types.ts";
+import type { Project } from "../../engine/api.ts";
+import { print, warn } from "../output.ts";
+import { entryLines } from "../render/entry.ts";
+import { frameLines } from "../render/frame.ts";
+import type { Display } from "./display.ts";
+import { askGate } from "./prompt.ts";
+
+const FRAME_MS = 100;
+
+export interface TerminalOptions {
+  project: Project;
+  run: string;
+  /** Whether someone can answer a prompt. */
+  interactive: boolean;
+  /** Called when all that remains is gates that the user left for later. */
+  leave(): void;
+}
+
+/** History scrolls above a live frame. A gate's prompt takes the frame's place while the run goes on. */
+export class TerminalDisplay implements Display {
+  private readonly live = createLogUpdate(process.stdout);
+  private readonly timer = setInterval(() => void this.tick(), FRAME_MS);
+  private readonly leftForLater = new Set<string>();
+  /** History that waits for the next frame, or for the prompt to end. */
+  private held: string[] = [];
+  private view: RunView | undefined;
+  private stale = true;
+  private reading = false;
+  private closed = false;
+  private prompt: { gate: string; dismiss: AbortController; ended: Promise<void> } | undefined;
+
+  constructor(private readonly options: TerminalOptions) {}
+
+  show(entries: readonly Entry[]): void {
+    this.held = this.held.concat(entries.flatMap(entryLines));
+    this.stale = true;
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    clearInterval(this.timer);
+    this.prompt?.dismiss.abort();
+    await this.prompt?.ended;
+    this.clearFrame();
+  }
+
+  private async tick(): Promise<void> {
+    if (this.reading) return;
+    if (this.stale) await this.readView();
+    const { view, prompt } = this;
+    if (!view || this.closed) return;
+    if (prompt) {
+      if (!view.gates.some((gate) => gate.id === prompt.gate)) prompt.dismiss.abort();
+      return;
+    }
+    const gate = view.gates.find((each) => !this.leftForLater.has(each.id));
+    if (gate && this.options.interactive) this.openPrompt(gate);
+    else if (!gate && view.gates.length > 0 && !view.work) this.options.leave();
+    else this.draw(view);
+  }
+
+  private async readView(): Promise<void> {
+    this.stale = false;
+    this.reading = true;
+    // Whatever stops a view from being read also stops the drive, which reports it.
+    this.view = await this.options.project.view(this.options.run).catch(() => this.view);
+    this.reading = false;
+  }
+
+  private draw(view: RunView): void {
+    if (this.held.length > 0) this.clearFrame();
+    const window = { rows: process.stdout.rows || 24, columns: process.stdout.columns || 80 };
+    this.live(frameLines(view, Date.now(), window).join("\n"));
+  }
+
+  /** Erases the frame and prints the held history where it was. */
+  private clearFrame(): void {
+    this.live.clear();
+    print(this.held);
+    this.held = [];
+  }
+
+  private openPrompt(gate: GateView): void {
+    this.clearFrame();
+    const dismiss = new AbortController();
+    const ended = this.ask(gate, dismiss.signal).finally(() => {
+      this.prompt = undefined;
+      this.stale = true;
+    });
+    this.prompt = { gate: gate.id, dismiss, ended };
+  }
+
+  private async ask(gate: GateView, dismissed: AbortSignal): Promise<void> {
+    const answer = await askGate(gate, dismissed);
+    print("");
+    if (!answer) this.leftForLater.add(gate.id);
+    // A refused answer leaves the gate open, so it is asked again.
+    else await this.options.project.steer(this.options.run, answer).catch((error) => warn(messageOf(error)));
+  }
+}

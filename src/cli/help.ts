@@ -1,0 +1,41 @@
+export const OVERVIEW = `
+Examples:
+  stepwell inspect plan.md             see how the plan is read
+  stepwell run plan.md --agent claude  approve it, and watch it run
+  stepwell deliver --merge             merge the finished branch
+
+Exit status:
+  0 done   1 failed or cancelled   2 bad usage or input
+  3 waiting at a gate or paused    130 interrupted`;
+
+const examples = (...lines: string[]): string =>
+  `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+
+export const EXAMPLES: Partial<Record<string, string>> = {
+  run: `${examples(
+    "stepwell run plan.md",
+    'stepwell run plan.md --agent claude --check "npm test" --jobs 4',
+    'stepwell run TODO.md --independent --agent-command "./my-agent.sh"',
+    "stepwell run plan.md --yes --json > events.jsonl",
+  )}
+
+On a terminal, gates are asked as prompts. Without one, the run does all it can,
+prints each open gate with the command that answers it, and exits 3.`,
+  inspect: examples("stepwell inspect plan.md", "stepwell inspect TODO.md --independent --json"),
+  status: examples("stepwell status", "stepwell status --run password-reset --json"),
+  log: examples("stepwell log", "stepwell log 1.2", "stepwell log 1.2 --full"),
+  report: examples("stepwell report > report.md"),
+  resume: examples("stepwell resume", "stepwell resume --run password-reset --yes"),
+  answer: `${examples("stepwell answer g1 approve", 'stepwell answer g3 retry --text "Keep the old column"')}
+
+"stepwell status" lists the open gates and their options. A live run acts on the
+answer at once; otherwise "stepwell resume" does.`,
+  retry: examples('stepwell retry 1.2 --text "The fixture is in test/data"'),
+  skip: examples("stepwell skip 1.2"),
+  undo: examples("stepwell undo 1.2"),
+  open: examples('cd "$(stepwell open)"'),
+  amend: examples('stepwell amend "Show the discount on the receipt"'),
+  deliver: `${examples("stepwell deliver --merge", "stepwell deliver --pr")}
+
+With no option, the branch is kept as it is.`,
+};

@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { reportFailure } from "./failure.ts";
+import { runProgram } from "./program.ts";
+
+const args = process.argv.slice(2);
+const json = args.includes("--json");
+const streams = [process.stdout, process.stderr];
+
+// A reader that went away (`| head`, a closed terminal) must not end a run halfway through a step.
+for (const stream of streams) stream.on("error", () => {});
+process.on("uncaughtException", (error) => process.exit(reportFailure(error, json)));
+
+const status = await runProgram(args).catch((error: unknown) => reportFailure(error, json));
+
+// Exiting outright would cut short what is still on its way into a pipe.
+await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write("", flushed))));
+process.exit(status);

@@ -1,0 +1,173 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { version } from "../../package.json";
+import { UserError } from "../core/errors.ts";
+import type { Context } from "./context.ts";
+import { EXIT, type ExitStatus } from "./exit.ts";
+import { EXAMPLES, OVERVIEW } from "./help.ts";
+
+// Loaded on demand, so that `status` and `--help` pay for nothing else.
+const running = () => import("./commands/running.ts");
+const showing = () => import("./commands/showing.ts");
+const steering = () => import("./commands/steering.ts");
+const folders = () => import("./commands/folders.ts");
+const inspecting = () => import("./commands/inspect.ts");
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
+  return Number(text);
+}
+
+function notBlank(text: string): string {
+  if (!text.trim()) throw new InvalidArgumentError("It must not be empty.");
+  return text;
+}
+
+function repeatable(text: string, earlier: string[] = []): string[] {
+  return [...earlier, notBlank(text)];
+}
+
+function enter(folder: string): void {
+  try {
+    process.chdir(folder);
+  } catch {
+    throw new UserError(`Cannot enter the folder ${folder}. Check the path given to -C.`);
+  }
+}
+
+function addSharedOptions(command: Command): void {
+  if (!["run", "inspect", "init", "list"].includes(command.name())) {
+    command.option("--run <id>", "the run to act on (default: the latest)", notBlank);
+  }
+  command
+    .option("--json", "machine output on stdout")
+    .option("-C, --directory <folder>", "act as if started in this folder");
+}
+
+/** Parses the arguments, runs the command that they name, and returns its exit status. */
+export async function runProgram(args: string[]): Promise<ExitStatus> {
+  let status: ExitStatus = EXIT.done;
+  const program = new Command("stepwell")
+    .description("Runs coding agents in parallel on a plan, and lands only what passes your checks.")
+    .version(version)
+    .enablePositionalOptions()
+    .configureOutput({ outputError: () => {} })
+    .configureHelp({
+      subcommandTerm: (each) => `${each.name()} ${each.usage().replace(/^\[options] ?/, "")}`,
+    })
+    .addHelpText("after", OVERVIEW)
+    .exitOverride();
+
+  /** `perform` gets the options, its own and the shared ones, and then the command's argument(s). */
+  function command<Options extends Context>(
+    usage: string,
+    summary: string,
+    perform: (options: Options, ...operands: string[]) => Promise<ExitStatus>,
+  ): Command {
+    const added = program.command(usage).description(summary);
+    const examples = EXAMPLES[added.name()];
+    if (examples) added.addHelpText("after", examples);
+    return added.action(async () => {
+      const options = added.optsWithGlobals() as Options;
+      if (options.directory !== undefined) enter(options.directory);
+      status = await perform(options, ...added.args);
+    });
+  }
+
+  program.commandsGroup("Start:");
+  command("run <plan>", "run a plan, given as a file or its folder", async (options, plan) =>
+    (await running()).run(options, plan),
+  )
+    .option("--agent <name>", "a built-in or configured agent", notBlank)
+    .addOption(
+      new Option("--agent-command <command>", "a shell command that acts as the agent, in every role")
+        .argParser(notBlank)
+        .conflicts("agent"),
+    )
+    .option(
+      "--check <command>",
+      "a project check; repeatable; replaces configured and detected ones",
+      repeatable,
+    )
+    .option("--setup <command>", "prepares each working copy, such as by installing dependencies")
+    .option("--jobs <n>", "tasks at once", positiveInteger)
+    .option(
+      "--base <branch>",
+      "what the run builds on and is delivered to (default: the current branch)",
+      notBlank,
+    )
+    .option("--independent", "the plan's tasks do not depend on their order")
+    .option("--no-review", "no model reviews of L0 and L1 tasks or of phases")
+    .option("--degraded", "one continuing agent context does all the work as one unit")
+    .option("-y, --yes", "approve the plan and the commands that it shows; answers no other gate");
+  command("inspect <plan>", "show how a plan is read, and what is wrong with it", async (options, plan) =>
+    (await inspecting()).inspect(options, plan),
+  ).option("--independent", "the plan's tasks do not depend on their order");
+  command("init", "write .stepwell/config.json from what is detected (optional)", async (options) =>
+    (await folders()).init(options),
+  );
+
+  program.commandsGroup("Show:");
+  command("status", "show a run's progress, tasks and open gates", async (options) =>
+    (await showing()).status(options),
+  ).option("--all", "list every task of a large plan");
+  command("list", "list the repository's runs", async (options) => (await showing()).list(options));
+  command("log [task]", "show the history of a run, or of a task with its logs", async (options, task) =>
+    (await showing()).log(options, task),
+  ).option("--full", "print every log of the task or run, whole");
+  command("report", "print what was proved and what was not", async (options) =>
+    (await showing()).report(options),
+  );
+
+  program.commandsGroup("Steer:");
+  command("resume", "carry on with a paused, interrupted or answered run", async (options) =>
+    (await running()).resume(options),
+  ).option("-y, --yes", "approve the plan if it awaits approval; answers no other gate");
+  command("pause", "stop the agents and keep their edits", async (options) =>
+    (await steering()).pause(options),
+  );
+  command("cancel", "end a run; its branch stays", async (options) => (await steering()).cancel(options));
+  command("answer <gate> <option>", "answer a gate's question", async (options, gate, option) =>
+    (await steering()).answer(options, gate, option),
+  ).option("--text <text>", "free text, for an option that takes it");
+  command("retry <task>", "try a failed task again", async (options, task) =>
+    (await steering()).retry(options, task),
+  ).option("--text <hint>", "what the agent should do differently");
+  command("skip <task>", "go on without a task", async (options, task) =>
+    (await steering()).skip(options, task),
+  );
+  command("undo <task>", "take a landed task and its dependants off the branch", async (options, task) =>
+    (await running()).undo(options, task),
+  );
+
+  program.commandsGroup("Finish:");
+  command("open", "set up the result in a folder, and print its path", async (options) =>
+    (await folders()).open(options),
+  );
+  command("amend <text...>", "add a task to a run, in your own words", async (options, ...words) =>
+    (await running()).amend(options, words.join(" ")),
+  );
+  command("deliver", "merge, squash, open a pull request or keep the branch", async (options) =>
+    (await running()).deliver(options),
+  )
+    .addOption(new Option("--merge", "merge into the base branch").conflicts(["squash", "pr"]))
+    .addOption(new Option("--squash", "add to the base branch as one commit").conflicts("pr"))
+    .option("--pr", "push the branch and open a pull request through gh");
+  command("clean", "remove what is merged or saved elsewhere", async (options) =>
+    (await folders()).clean(options),
+  );
+
+  program.commandsGroup("Help:").helpCommand("help [command]", "show a command's options and examples");
+  for (const each of [program, ...program.commands]) addSharedOptions(each);
+
+  try {
+    await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });
+    return status;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return EXIT.done;
+    const named = program.commands.find((each) => each.name() === program.args[0]);
+    const problem =
+      error.code === "commander.help" ? "name a command" : error.message.replace(/^error: /, "");
+    throw new UserError(`${problem}\nSee: stepwell ${named ? `${named.name()} ` : ""}--help`);
+  }
+}

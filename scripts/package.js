@@ -1,0 +1,44 @@
+import fs from "node:fs/promises";
+import os from "node:os";
+import path from "node:path";
+import { buildExtension } from "./build.js";
+import { installMissing, root } from "./install.js";
+
+const SHIPPED = ["resources", "media", "README.md", "CHANGELOG.md", "LICENSE"];
+/** npm's part of the manifest. vsce would read `files` as its own list, and run `scripts`. */
+const NPM_ONLY = ["bin", "files", "scripts", "dependencies", "devDependencies"];
+
+/** Builds the extension and writes it to `file`. Works in a folder of its own, so `dist/` is not touched. */
+export async function packageExtension(file = path.join(root, "stepwell.vsix")) {
+  const stage = await fs.mkdtemp(path.join(os.tmpdir(), "stepwell-vsix-"));
+  try {
+    await buildExtension(path.join(stage, "dist"));
+    const present = await fs.readdir(root);
+    for (const name of SHIPPED.filter((each) => present.includes(each))) {
+      await fs.cp(path.join(root, name), path.join(stage, name), { recursive: true });
+    }
+    const manifest = JSON.parse(await fs.readFile(path.join(root, "package.json"), "utf8"));
+    for (const field of NPM_ONLY) delete manifest[field];
+    await fs.writeFile(path.join(stage, "package.json"), JSON.stringify(manifest, null, 2));
+    // The stage holds only what ships. Without this file vsce warns that nothing was left out.
+    await fs.writeFile(path.join(stage, ".vscodeignore"), "");
+
+    const { createVSIX } = await import("@vscode/vsce");
+    await createVSIX({
+      cwd: stage,
+      packagePath: path.resolve(file),
+      dependencies: false,
+      allowMissingRepository: true,
+      // The README's links can be made absolute only if the manifest says where the repository is.
+      rewriteRelativeLinks: manifest.repository !== undefined,
+    });
+    return path.resolve(file);
+  } finally {
+    await fs.rm(stage, { recursive: true, force: true });
+  }
+}
+
+if ((await fs.realpath(process.argv[1] ?? "").catch(() => "")) === import.meta.filename) {
+  installMissing();
+  await packageExtension(process.argv[2]);
+}

@@ -1,0 +1,15 @@
+import type * as vscode from "vscode";
+import type { Driver } from "../driver.ts";
+import type { Output } from "../output.ts";
+import type { Workspace } from "../workspace.ts";
+
+export interface Context {
+  workspace: Workspace;
+  driver: Driver;
+  output: Output;
+  /** Kept across windows. */
+  memory: vscode.Memento;
+}
+
+/** `subject` is a row's id, a file from a menu, or nothing from the palette. */
+export type Command = (context: Context, subject: unknown, extra: unknown) => Promise<void>;

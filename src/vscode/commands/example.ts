@@ -1,0 +1,42 @@
+import { execFile } from "node:child_process";
+import fs from "node:fs/promises";
+import os from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { UserError } from "../../core/errors.ts";
+import type { ProjectOptions } from "../../engine/api.ts";
+import { withProgress } from "../messages.ts";
+import type { Command } from "./context.ts";
+import { startRun } from "./start.ts";
+
+/** Runs the bundled plan in a scratch repository, which joins the tree without changing the window's folders. */
+export const tryExample: Command = async (context) => {
+  const { options } = context.workspace;
+  const root = await withProgress("Preparing the example", () => createScratchProject(options));
+  const agent = path.join(options.resources, "example", "agent.js");
+  const quoted = process.platform === "win32" ? `"${agent}"` : `'${agent.replaceAll("'", "'\\''")}'`;
+  const repository = await context.workspace.open(root);
+  await startRun(context, repository, path.join(root, "plan.md"), { agentCommand: `node ${quoted}` });
+};
+
+async function createScratchProject({ resources, env }: ProjectOptions): Promise<string> {
+  const run = (cwd: string, program: string, ...args: string[]) =>
+    promisify(execFile)(program, args, { cwd, env, windowsHide: true });
+  for (const program of ["git", "node"]) {
+    await run(resources, program, "--version").catch(() => {
+      throw new UserError(`The example needs ${program}, which is not on the editor's PATH.`);
+    });
+  }
+  const scratch = await fs.realpath(await fs.mkdtemp(path.join(os.tmpdir(), "stepwell-")));
+  const root = path.join(scratch, "stepwell-example");
+  await fs.cp(path.join(resources, "example", "project"), root, { recursive: true });
+  const git = (...args: string[]) => run(root, "git", ...args);
+  await git("init", "--quiet", "--initial-branch=main");
+  // The example must work for someone with no git identity, and must not ask for their signing key.
+  await git("config", "user.name", "Stepwell example");
+  await git("config", "user.email", "example@stepwell.invalid");
+  await git("config", "commit.gpgSign", "false");
+  await git("add", "--all");
+  await git("commit", "--quiet", "--no-verify", "--message", "Start the example project");
+  return root;
+}

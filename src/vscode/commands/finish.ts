@@ -1,0 +1,85 @@
+import * as vscode from "vscode";
+import type { DeliveryKind } from "../../core/requests.ts";
+import { count, some } from "../../core/text.ts";
+import type { RunView } from "../../core/views/types.ts";
+import { notify, withProgress } from "../messages.ts";
+import { plain } from "../plain.ts";
+import { hasEnded } from "../standing.ts";
+import { idOf } from "../target.ts";
+import type { Command } from "./context.ts";
+import { pickRun } from "./pick.ts";
+
+export const openResult: Command = async ({ workspace }, subject) => {
+  const run = await pickRun(workspace, subject, "open");
+  if (!run) return;
+  const { target, view } = run;
+  const where = await vscode.window.showQuickPick(
+    [
+      { label: "$(empty-window) In a new window", terminal: false },
+      { label: "$(terminal) In a terminal", terminal: true },
+    ],
+    { placeHolder: plain(`Open ${view.branch} in a folder of its own, with set-up done`) },
+  );
+  if (!where) return;
+  const folder = await withProgress("Setting up the result", () =>
+    workspace.project(target).open(target.run),
+  );
+  if (where.terminal) vscode.window.createTerminal({ name: plain(view.run), cwd: folder }).show();
+  else
+    await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), {
+      forceNewWindow: true,
+    });
+};
+
+function deliveries({ branch, base }: RunView): (vscode.QuickPickItem & { how: DeliveryKind })[] {
+  const item = (how: DeliveryKind, icon: string, label: string, detail: string) => ({
+    how,
+    label: `$(${icon}) ${plain(label)}`,
+    detail: `$(blank) ${plain(detail)}`,
+  });
+  return [
+    item(
+      "merge",
+      "git-merge",
+      `Merge into ${base}`,
+      `Keeps each task's commit. Checked again if ${base} moved.`,
+    ),
+    item("squash", "git-commit", `Squash into ${base}`, `One commit. Checked again if ${base} moved.`),
+    item("pr", "git-pull-request", "Open a pull request", `Pushes ${branch}. The report is its description.`),
+    item("keep", "git-branch", "Keep the branch", `Leaves ${branch} for you to deal with.`),
+  ];
+}
+
+export const deliver: Command = async ({ workspace, driver }, subject) => {
+  const run = await pickRun(workspace, subject, "deliver", (view) => view.mode === "completed");
+  if (!run) return;
+  const { target, view } = run;
+  const chosen = await vscode.window.showQuickPick(deliveries(view), {
+    title: plain(`Deliver “${view.title}”`),
+    placeHolder: plain(view.caveats.join(" · ")) || "Choose what becomes of the branch",
+  });
+  if (!chosen) return;
+  await driver.steer(target, { type: "deliver", how: chosen.how });
+  await withProgress("Delivering", () => driver.drive(target));
+  const { delivery, work } = await workspace.project(target).view(target.run);
+  if (!delivery || work) return;
+  const args = [idOf(target)];
+  if (!delivery.ok)
+    notify("error", delivery.message, { title: "Show Log", command: "stepwell.showLog", args });
+  else if (delivery.how === "keep" || delivery.how === "pr") notify("info", delivery.message);
+  else notify("info", delivery.message, { title: "Clean Up", command: "stepwell.clean", args });
+};
+
+export const clean: Command = async ({ workspace, output }, subject) => {
+  const run = await pickRun(workspace, subject, "clean up", hasEnded);
+  if (!run) return;
+  const repository = workspace.repository(run.target.root);
+  const { removed, kept } = await withProgress("Cleaning up", () => repository.project.clean(run.target.run));
+  await repository.refresh();
+  output.write(
+    [...removed.map((each) => `Removed ${each}`), ...kept.map((each) => `Kept ${each}`)].join("\n"),
+  );
+  const went = removed.length > 0 ? `Removed ${count(removed.length, "item")}.` : "Nothing was removed.";
+  const stayed = kept.length > 0 ? ` Kept: ${some(kept, 3)}` : "";
+  notify("info", went + stayed, { title: "Show Details", command: "stepwell.showOutput" });
+};

@@ -1,0 +1,78 @@
+import { askText, confirm } from "../messages.ts";
+import { hasEnded, standingOf } from "../standing.ts";
+import type { Command } from "./context.ts";
+import { pickRun, pickTask } from "./pick.ts";
+
+export const pause: Command = async ({ workspace, driver }, subject) => {
+  const run = await pickRun(
+    workspace,
+    subject,
+    "pause",
+    (view) => !hasEnded(view) && standingOf(view) !== "paused",
+  );
+  if (run) await driver.steer(run.target, { type: "pause" });
+};
+
+export const resume: Command = async ({ workspace, driver }, subject) => {
+  const run = await pickRun(workspace, subject, "resume", (view) =>
+    ["paused", "failed", "interrupted"].includes(standingOf(view)),
+  );
+  if (!run) return;
+  // An interrupted run lacks nothing but a process to drive it.
+  if (standingOf(run.view) === "interrupted") void driver.drive(run.target);
+  else await driver.steer(run.target, { type: "resume" });
+};
+
+export const cancel: Command = async ({ workspace, driver }, subject) => {
+  const run = await pickRun(
+    workspace,
+    subject,
+    "cancel",
+    (view) => !hasEnded(view) || view.mode === "failed",
+  );
+  if (!run) return;
+  const detail = `Its agents stop, and it cannot be resumed. What has landed stays on ${run.view.branch}.`;
+  if (await confirm(`Cancel “${run.view.title}”?`, detail, "Cancel Run")) {
+    await driver.steer(run.target, { type: "cancel" });
+  }
+};
+
+export const retry: Command = async ({ workspace, driver }, subject) => {
+  const chosen = await pickTask(workspace, subject, "retry");
+  if (!chosen) return;
+  const { target, task } = chosen;
+  const title = `Retry ${task.id} ${task.title}`;
+  const hint = await askText({ title, prompt: "A hint for the agent", required: false });
+  if (hint !== undefined) await driver.steer(target, { type: "retry", task: task.id, ...(hint && { hint }) });
+};
+
+export const skip: Command = async ({ workspace, driver }, subject) => {
+  const chosen = await pickTask(workspace, subject, "skip");
+  if (!chosen) return;
+  const { target, task } = chosen;
+  const detail = "The run goes on without it, and the report records that you waived it.";
+  if (await confirm(`Skip ${task.id} ${task.title}?`, detail, "Skip Task")) {
+    await driver.steer(target, { type: "skip", task: task.id });
+  }
+};
+
+export const undo: Command = async ({ workspace, driver }, subject) => {
+  const chosen = await pickTask(workspace, subject, "undo");
+  if (!chosen) return;
+  const { target, task } = chosen;
+  const detail = "Its changes, and those of the tasks that depend on it, are reverted on the run's branch.";
+  if (await confirm(`Undo ${task.id} ${task.title}?`, detail, "Undo Task")) {
+    await driver.steer(target, { type: "undo", task: task.id });
+  }
+};
+
+export const amend: Command = async ({ workspace, driver }, subject) => {
+  const run = await pickRun(workspace, subject, "amend", (view) => view.mode !== "cancelled");
+  if (!run) return;
+  const text = await askText({
+    title: `Amend “${run.view.title}”`,
+    prompt: "What else should be done? It becomes one more task on the run's branch.",
+    required: true,
+  });
+  if (text) await driver.steer(run.target, { type: "amend", text });
+};

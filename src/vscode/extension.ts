@@ -1,0 +1,44 @@
+import type * as vscode from "vscode";
+import { registerCommands } from "./commands/register.ts";
+import { serveTexts } from "./documents.ts";
+import { Driver } from "./driver.ts";
+import { announceEndings } from "./endings.ts";
+import { withoutEditorVariables } from "./environment.ts";
+import { announceGates } from "./gates/announce.ts";
+import { serveGatePages } from "./gates/page.ts";
+import { Output } from "./output.ts";
+import { resumeOnOpening } from "./reopen.ts";
+import { showStatus } from "./status.ts";
+import { RunsTree } from "./tree/view.ts";
+import { serveVersions } from "./versions.ts";
+import { Workspace } from "./workspace.ts";
+
+let driver: Driver | undefined;
+
+/** Only registers things. Repositories are opened in the background. */
+export function activate(extension: vscode.ExtensionContext): void {
+  const output = new Output();
+  const workspace = new Workspace(
+    { resources: extension.asAbsolutePath("resources"), env: withoutEditorVariables(process.env) },
+    output,
+  );
+  driver = new Driver(workspace, output, extension.workspaceState);
+  extension.subscriptions.push(
+    workspace,
+    new RunsTree(workspace),
+    showStatus(workspace),
+    serveTexts(workspace),
+    serveVersions(workspace),
+    serveGatePages(workspace),
+    announceGates(workspace),
+    announceEndings(workspace),
+    resumeOnOpening(workspace, driver),
+    ...registerCommands({ workspace, driver, output, memory: extension.globalState }),
+    output,
+  );
+}
+
+/** The host waits a few seconds for this: time to stop the agents and release the runs. */
+export async function deactivate(): Promise<void> {
+  await driver?.stop();
+}

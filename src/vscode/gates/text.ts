@@ -1,0 +1,49 @@
+import type { GateKind, GateOption } from "../../core/gates.ts";
+import type { GateView } from "../../core/views/types.ts";
+
+/** Gates whose answer agrees to something that only their detail shows: commands, a diff, a plan. */
+const CONSENTS: readonly GateKind[] = [
+  "before-implementation",
+  "new-commands",
+  "permission",
+  "sign-off",
+  "changed-tests",
+  "plan-changed",
+  "branch-moved",
+];
+
+export function asksConsent(gate: GateView): boolean {
+  return CONSENTS.includes(gate.kind) && gate.detail.trim() !== "";
+}
+
+export function optionTitle(option: GateOption): string {
+  return option.text ? `${option.label}…` : option.label;
+}
+
+export function optionFacts({ risk, effort, when }: GateOption): string[] {
+  return [risk && `Risk: ${risk}`, effort && `Effort: ${effort}`, when && `When: ${when}`].filter(
+    (fact): fact is string => !!fact,
+  );
+}
+
+export function recommendedFirst(gate: GateView): GateOption[] {
+  const rank = (option: GateOption): number => (option.id === gate.recommended ? 0 : 1);
+  return gate.options.toSorted((one, other) => rank(one) - rank(other));
+}
+
+/** All of a gate, with nothing clipped. */
+export function gateText(gate: GateView): string {
+  const options = gate.options.map((option) => {
+    const recommended = option.id === gate.recommended;
+    const lines = [
+      option.detail,
+      ...optionFacts(option),
+      recommended && gate.reason && `Why: ${gate.reason}`,
+    ];
+    const heading = `  ${option.label}${recommended ? " (recommended)" : ""}`;
+    return [heading, ...lines.flatMap((line) => (line ? [`    ${line}`] : []))].join("\n");
+  });
+  const advice = gate.advice && `The advisor says:\n${gate.advice.replace(/^/gm, "  ")}`;
+  const parts = [gate.question, gate.detail.trimEnd(), advice, `Options:\n${options.join("\n")}`];
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}

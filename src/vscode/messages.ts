@@ -1,0 +1,61 @@
+import * as vscode from "vscode";
+import { messageOf, UserError } from "../core/errors.ts";
+import { plain } from "./plain.ts";
+
+export interface Action {
+  title: string;
+  command: string;
+  args?: unknown[];
+}
+
+const MESSAGE_LENGTH = 900;
+
+/** Shows a notification and runs the action that is clicked. Nothing waits for it: it may never be. */
+export function notify(tone: "info" | "warning" | "error", text: string, ...actions: Action[]): void {
+  const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
+  const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[tone];
+  void show(plain(text, MESSAGE_LENGTH), ...actions).then(
+    (chosen) => chosen && vscode.commands.executeCommand(chosen.command, ...(chosen.args ?? [])),
+  );
+}
+
+/** One message for a failure. What a notification cannot hold, it leaves in the output channel. */
+export function showError(error: unknown, output: { write(text: string): void }): void {
+  const message = messageOf(error);
+  const details = { title: "Show Details", command: "stepwell.showOutput" };
+  if (error instanceof UserError) {
+    output.write(message);
+    const fits = message.length <= MESSAGE_LENGTH && !message.includes("\n");
+    notify("error", message, ...(fits ? [] : [details]));
+  } else {
+    output.write((error instanceof Error && error.stack) || message);
+    notify("error", `Stepwell met an unexpected error: ${message}`, details);
+  }
+}
+
+export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
+  const options = { modal: true, detail: plain(detail, MESSAGE_LENGTH) };
+  return (await vscode.window.showWarningMessage(plain(question), options, button)) === button;
+}
+
+/** Resolves to undefined when dismissed, and to "" when an optional text is left out. */
+export async function askText(box: {
+  title: string;
+  prompt: string;
+  required: boolean;
+  value?: string;
+}): Promise<string | undefined> {
+  const text = await vscode.window.showInputBox({
+    title: plain(box.title),
+    prompt: plain(box.prompt, 400),
+    value: box.value,
+    placeHolder: box.required ? undefined : "Optional",
+    ignoreFocusOut: true,
+    validateInput: (value) => (box.required && !value.trim() ? "This needs some text." : undefined),
+  });
+  return text?.trim();
+}
+
+export function withProgress<Result>(title: string, work: () => Promise<Result>): Thenable<Result> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: plain(title) }, work);
+}

@@ -1,0 +1,118 @@
+import * as vscode from "vscode";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { GateView, RunView } from "../core/views/types.ts";
+import type { Project, ProjectOptions } from "../engine/api.ts";
+import type { Output } from "./output.ts";
+import { Repository } from "./repository.ts";
+import type { Target } from "./target.ts";
+
+export interface OpenRun {
+  target: Target;
+  view: RunView;
+}
+
+export interface OpenGate extends OpenRun {
+  gate: GateView;
+}
+
+/** The projects of this window: one for each repository, however many of its folders are open. */
+export class Workspace implements vscode.Disposable {
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  private readonly openings = new vscode.EventEmitter<Repository>();
+  /** Fires once a repository's runs have been read for the first time. */
+  readonly onDidOpen = this.openings.event;
+  private readonly closings = new vscode.EventEmitter<Repository>();
+  readonly onDidClose = this.closings.event;
+
+  /** Settles when the folders that the window opened with have been read. */
+  readonly ready: Promise<void>;
+  private readonly byFolder = new Map<string, Repository>();
+  private readonly folderListener = vscode.workspace.onDidChangeWorkspaceFolders(({ removed }) => {
+    for (const folder of removed) this.close(folder.uri.fsPath);
+    void this.refresh();
+  });
+
+  constructor(
+    readonly options: ProjectOptions,
+    private readonly output: Output,
+  ) {
+    this.ready = this.refresh();
+  }
+
+  get repositories(): Repository[] {
+    return [...new Set(this.byFolder.values())];
+  }
+
+  get runs(): OpenRun[] {
+    return this.repositories
+      .flatMap(({ project, runs }) =>
+        runs.map((view) => ({ target: { root: project.root, run: view.run }, view })),
+      )
+      .sort((one, other) => other.view.createdAt - one.view.createdAt);
+  }
+
+  get gates(): OpenGate[] {
+    return this.runs.flatMap(({ target, view }) =>
+      view.gates.map((gate) => ({ target: { ...target, gate: gate.id }, view, gate })),
+    );
+  }
+
+  repository(root: string): Repository {
+    const found = this.find(root);
+    if (!found) throw new UserError(`${root} is no longer open in this window.`);
+    return found;
+  }
+
+  project({ root }: { root: string }): Project {
+    return this.repository(root).project;
+  }
+
+  /** Throws a `UserError` if the folder is in no repository. */
+  async open(folder: string): Promise<Repository> {
+    const known = this.byFolder.get(folder);
+    if (known) return known;
+    // Loaded late, so that activation returns before the engine's modules are evaluated.
+    const { openProject } = await import("../engine/project.ts");
+    const project = await openProject(folder, this.options);
+    const shared = this.find(project.root);
+    const repository = shared ?? new Repository(project, this.output, () => this.changes.fire());
+    this.byFolder.set(folder, repository);
+    if (!shared) {
+      await repository.refresh();
+      this.openings.fire(repository);
+    }
+    return repository;
+  }
+
+  /** Reads every run again, and looks for folders that have become repositories. */
+  async refresh(): Promise<void> {
+    const reads = this.repositories.map((repository) => repository.refresh());
+    const opens = localFolders().map(({ uri }) =>
+      this.open(uri.fsPath).catch((error) => this.output.write(messageOf(error))),
+    );
+    await Promise.all([...reads, ...opens]);
+    this.changes.fire();
+  }
+
+  dispose(): void {
+    for (const repository of this.repositories) repository.dispose();
+    for (const each of [this.folderListener, this.changes, this.openings, this.closings]) each.dispose();
+  }
+
+  private find(root: string): Repository | undefined {
+    return this.repositories.find(({ project }) => project.root === root);
+  }
+
+  private close(folder: string): void {
+    const repository = this.byFolder.get(folder);
+    this.byFolder.delete(folder);
+    if (!repository || this.repositories.includes(repository)) return;
+    repository.dispose();
+    this.closings.fire(repository);
+  }
+}
+
+export function localFolders(): vscode.WorkspaceFolder[] {
+  return (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
+}

@@ -6,7 +6,7 @@ import { type Context, currentProject } from "../context.ts";
 import { drive, summarize } from "../drive.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { watchForInterruption } from "../interruption.ts";
-import { warn } from "../output.ts";
+import { print, warn } from "../output.ts";
 
 type RunFlags = Context & Omit<RunOptions, "checks"> & { check?: string[] };
 
@@ -33,6 +33,8 @@ export async function resume(context: Context & { yes?: boolean }): Promise<Exit
     await summarize(context, project, view);
     return EXIT.done;
   }
+  if (view.live && !context.json)
+    print("Another process drives this run. Following it; Ctrl-C leaves it running.");
   const requests: Request[] = [{ type: "resume" }];
   const approval = view.gates.find((gate) => gate.kind === "before-implementation");
   if (context.yes && approval) requests.push({ type: "answer", gate: approval.id, option: "approve" });

@@ -32,7 +32,11 @@ export class TerminalDisplay implements Display {
   private closed = false;
   private prompt: { gate: string; dismiss: AbortController; ended: Promise<void> } | undefined;
 
-  constructor(private readonly options: TerminalOptions) {}
+  constructor(private readonly options: TerminalOptions) {
+    // Some pseudo-terminals report a size of zero, in which nothing could be drawn.
+    process.stdout.columns ||= 80;
+    process.stdout.rows ||= 24;
+  }
 
   show(entries: readonly Entry[]): void {
     this.held = this.held.concat(entries.flatMap(entryLines));
@@ -72,8 +76,7 @@ export class TerminalDisplay implements Display {
 
   private draw(view: RunView): void {
     if (this.held.length > 0) this.clearFrame();
-    const window = { rows: process.stdout.rows || 24, columns: process.stdout.columns || 80 };
-    this.live(frameLines(view, Date.now(), window).join("\n"));
+    this.live(frameLines(view, Date.now(), process.stdout).join("\n"));
   }
 
   /** Erases the frame and prints the held history where it was. */

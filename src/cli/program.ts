@@ -50,7 +50,8 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
     .description("Runs coding agents in parallel on a plan, and lands only what passes your checks.")
     .version(version)
     .enablePositionalOptions()
-    .configureOutput({ outputError: () => {} })
+    // Usage errors are thrown, and then reported like any other.
+    .configureOutput({ writeErr: () => {} })
     .configureHelp({
       subcommandTerm: (each) => `${each.name()} ${each.usage().replace(/^\[options] ?/, "")}`,
     })
@@ -167,7 +168,7 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
     if (error.exitCode === 0) return EXIT.done;
     const named = program.commands.find((each) => each.name() === program.args[0]);
     const problem =
-      error.code === "commander.help" ? "name a command" : error.message.replace(/^error: /, "");
+      error.code === "commander.help" ? "name one of the commands" : error.message.replace(/^error: /, "");
     throw new UserError(`${problem}\nSee: stepwell ${named ? `${named.name()} ` : ""}--help`);
   }
 }

@@ -53,8 +53,10 @@ export class TerminalDisplay implements Display {
 
   private async tick(): Promise<void> {
     if (this.reading) return;
+    // Taken first: a view that was being read while a prompt ended may still hold the answered gate.
+    const { prompt } = this;
     if (this.stale) await this.readView();
-    const { view, prompt } = this;
+    const { view } = this;
     if (!view || this.closed) return;
     if (prompt) {
       if (!view.gates.some((gate) => gate.id === prompt.gate)) prompt.dismiss.abort();

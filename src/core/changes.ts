@@ -17,12 +17,13 @@ export interface FileChange {
 
 /** A change to what judges the task. */
 export interface Tampering {
+  /** The old path, if the file was renamed and is to be put back. */
   file: string;
   /** Reads after the file's name: "deletes a test file". */
   what: string;
   /** `put-back`: check with the file as it was. `early-exit`: check with its added exits made to fail. */
   remedy: "put-back" | "early-exit";
-  /** The plan lists this file for the task. */
+  /** The plan lists this file for the task. Never for `early-exit`: listing a source file allows no such thing. */
   listed: boolean;
 }
 

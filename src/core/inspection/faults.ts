@@ -1,0 +1,75 @@
+/** Reasons to refuse a change outright. A message names the file, and never quotes it. */
+import type { FileChange } from "../changes.ts";
+import { isTestData } from "./file-kinds.ts";
+import { fileName, matchesDeclared } from "./paths.ts";
+import { unmatched } from "./source-lines.ts";
+
+export type FindSecret = (line: string) => string | undefined;
+
+/** Not `=======`, which also underlines a heading. */
+const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: [^<>]|\r?$)/;
+/** Without regard to case, as on macOS and Windows. */
+const OWN_SETTINGS = /^\.stepwell\/(?:config\.json$|prompts\/)/i;
+const ENV_FILE = /^\.env(?:[._-].+)?$|\.env$/i;
+const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|defaults?|schema|\.(?:[cm]?[jt]s|md)$/i;
+const ENV_VALUE = /^\s*(?:export\s+)?[\w.]+\s*=\s*["']?([^\s"'#]+)/;
+const NO_VALUE = /^(?:[<$]|your|change[_-]?me|replace|todo|placeholder|example|x{3}|\*{3}|\.{3})/i;
+
+export function findFaults(changes: FileChange[], declared: string[], findSecret: FindSecret): string[] {
+  const submodules =
+    changes.find((change) => change.path === ".gitmodules")?.added.map((line) => line.trim()) ?? [];
+  return changes.flatMap((change) => {
+    const { path } = change;
+    const faults: string[] = [];
+    if (change.gitlink && change.status === "added" && !submodules.includes(`path = ${path}`)) {
+      faults.push(`${path} is a nested git repository`);
+    }
+    if (hasConflictMarkers(change)) faults.push(`${path} has conflict markers`);
+    const secret = addedSecret(change, findSecret);
+    if (secret) faults.push(`${path} adds a secret (${secret})`);
+    else if (addsEnvFile(change)) faults.push(`${path} is an environment file with real values`);
+    for (const touched of new Set([change.from ?? path, path])) {
+      const listed = (entry: string): boolean =>
+        entry.includes(".stepwell") && matchesDeclared(entry, touched);
+      if (OWN_SETTINGS.test(touched) && !declared.some(listed)) {
+        faults.push(`${touched} holds Stepwell's own settings, and the plan does not list it for this task`);
+      }
+    }
+    return faults;
+  });
+}
+
+function hasConflictMarkers({ path, added }: FileChange): boolean {
+  const mayQuoteThem = /\.(?:patch|diff)$/.test(path) || (isTestData(path) && /conflict|merge/i.test(path));
+  return !mayQuoteThem && added.some((line) => CONFLICT_MARKER.test(line));
+}
+
+function addedSecret({ added, removed }: FileChange, findSecret: FindSecret): string | undefined {
+  // A line that only moved was not added by this task.
+  const lines = unmatched(added, removed, (line) => line.trim());
+  for (const [at, line] of lines.entries()) {
+    const kind = findSecret(line);
+    // Documentation shows a key's header above "..." or a placeholder.
+    const isEmptyKey =
+      line.trimEnd().endsWith("KEY-----") &&
+      /\.{3}|…|[<[{]|your|-----END/i.test(lines[at + 1] ?? "") &&
+      !/[\w+/]{60}/.test(line + lines[at + 1]);
+    if (kind && !isEmptyKey) return kind;
+  }
+  return undefined;
+}
+
+function addsEnvFile({ path, status, added }: FileChange): boolean {
+  const name = fileName(path);
+  if (
+    status !== "added" ||
+    !ENV_FILE.test(name) ||
+    ENV_TEMPLATE.test(name) ||
+    /fixtures?\/|testdata\//.test(path)
+  )
+    return false;
+  return added.some((line) => {
+    const value = ENV_VALUE.exec(line)?.[1];
+    return value !== undefined && !NO_VALUE.test(value);
+  });
+}

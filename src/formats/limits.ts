@@ -1,0 +1,23 @@
+export const PLAN_LIMITS = {
+  bytes: 32 * 1024 * 1024,
+  lines: 2_000_000,
+  files: 10_000,
+  tasks: 100_000,
+  nesting: 20,
+  /** Characters of parents' text, counted once for each item or phase that repeats it. */
+  context: 64_000_000,
+} as const;
+
+/** Ends a reading at once: past a limit or in an unknown version, nothing further can be trusted. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly place: { file?: string; line?: number },
+  ) {
+    super(message);
+  }
+}
+
+export function tooMany(what: string, limit: number): string {
+  return `The plan has more than ${limit.toLocaleString("en")} ${what}, which is the limit. Split it into several plans.`;
+}

@@ -1,0 +1,63 @@
+import { splitId, unwrap } from "../ids.ts";
+import type { Section } from "../markdown.ts";
+import { readFieldLine } from "./field-names.ts";
+
+const PHASE =
+  /^(?:(?:phase|阶段|階段)\s{0,3}(\d{1,6}|[一二三四五六七八九十])(?![a-z\d]|\.\d)|第\s?(\d{1,6}|[一二三四五六七八九十])\s?(?:阶段|階段)|phase(?=\s?[:：]))[\s:：.、)–—-]*/i;
+const REQUIREMENTS = /^(?:(?:functional )?requirements?|需求|功能需求|要求)$/i;
+const NOTES =
+  /^(?:notes?|overview|summary|goals?|non-goals?|background|context|introduction|risks?|assumptions|constraints|scope|out of scope|architecture|approach|design|decisions|details|steps|phases|references|open questions|(?:acceptance|success|exit) criteria|definition of done|备注|说明|概述|目标|背景|风险|验收标准)$/i;
+
+function nameOf(section: Section): string {
+  return splitId(section.heading?.text ?? "").title.replace(/[:：]$/, "");
+}
+
+/** "Phase 2: Mail", if the heading says so itself. */
+export function namedPhase(section: Section): { id?: number; title: string } | undefined {
+  const text = unwrap((section.heading?.text ?? "").replaceAll("**", ""))
+    .replace(/^(?:\p{Extended_Pictographic}|\ufe0f|\s){1,8}/u, "")
+    .replace(/[０-９]/g, (digit) => digit.normalize("NFKC"));
+  const [start, arabic, chinese] = PHASE.exec(text) ?? [];
+  if (!start) return undefined;
+  const number = arabic ?? chinese;
+  const id = number && ("一二三四五六七八九十".indexOf(number) + 1 || Number(number));
+  return { id: typeof id === "number" ? id : undefined, title: text.slice(start.length) };
+}
+
+export function isRequirements(section: Section): boolean {
+  return REQUIREMENTS.test(nameOf(section)) && !isPlainlyTask(section);
+}
+
+export function isNotes(section: Section): boolean {
+  return NOTES.test(nameOf(section)) && !isPlainlyTask(section);
+}
+
+export function idOf(section: Section): string | undefined {
+  return splitId(section.heading?.text ?? "", true).id;
+}
+
+/** Whether a field, rightly spelt and with a value, opens the section. */
+export function opensWithField(section: Section): boolean {
+  for (const [index, line] of section.body.entries()) {
+    if (line.kind === "blank") continue;
+    if (line.mark !== undefined) return false;
+    const field = readFieldLine(line);
+    if (!field && line.kind !== "item") return false;
+    const valued = field?.value || (section.body[index + 1]?.indent ?? 0) > line.indent;
+    if (field?.spelling === "exact" && valued) return true;
+  }
+  return false;
+}
+
+/** A task by its own form, wherever it stands. */
+export function isPlainlyTask(section: Section): boolean {
+  if (!section.heading || namedPhase(section)) return false;
+  const id = idOf(section);
+  const labelled =
+    id !== undefined && (/\d\.\d|^T\d/i.test(id) || /^\W*(?:task|任务)/i.test(section.heading.text));
+  return labelled || opensWithField(section);
+}
+
+export function anyBelow(section: Section, test: (section: Section) => unknown): boolean {
+  return section.children.some((child) => test(child) || anyBelow(child, test));
+}

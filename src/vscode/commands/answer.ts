@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
 import type { GateView } from "../../core/views/types.ts";
+import { announceGate } from "../gates/announce.ts";
 import { isGatePageVisible, showGatePage } from "../gates/page.ts";
 import { asksConsent, optionFacts, optionTitle, recommendedFirst } from "../gates/text.ts";
 import { askText, notify } from "../messages.ts";
@@ -22,9 +23,15 @@ export const answer: Command = async ({ workspace, driver }, subject, clicked) =
     });
     return;
   }
+  // Nobody should agree to what is out of sight: a notification outlives the page that it came
+  // with, and a quick-pick would cover the page's first lines.
+  if (asksConsent(gate) && !isGatePageVisible(open)) {
+    await showGatePage(open);
+    announceGate(open);
+    return;
+  }
   let option = gate.options.find(({ id }) => id === clicked);
-  // A notification outlives the page that it came with, and nobody should agree to what is out of sight.
-  if (!option || (asksConsent(gate) && !isGatePageVisible(open))) {
+  if (!option) {
     if (gate.detail.trim() || gate.advice) await showGatePage(open);
     option = await pickOption(gate);
     if (!option) return;

@@ -22,9 +22,7 @@ export function announceGates(workspace: Workspace): vscode.Disposable {
     if (!first || !vscode.workspace.isTrusted) return;
     announced = new Set(workspace.gates.map(({ target }) => idOf(target)));
     if (others.length === 0) {
-      const { gate, view } = first;
-      const named = gate.question.includes(view.title) ? gate.question : `${view.title}: ${gate.question}`;
-      notify("info", named, ...buttonsFor(first));
+      announceGate(first);
     } else {
       const text = `Stepwell has ${others.length + 1} questions for you. The first: ${first.gate.question}`;
       notify("info", text, { title: "Answer…", command: "stepwell.answer" });
@@ -38,6 +36,12 @@ export function announceGates(workspace: Workspace): vscode.Disposable {
     vscode.workspace.onDidGrantWorkspaceTrust(schedule),
     { dispose: () => clearTimeout(timer) },
   );
+}
+
+export function announceGate(open: OpenGate): void {
+  const { question } = open.gate;
+  const { title } = open.view;
+  notify("info", question.includes(title) ? question : `${title}: ${question}`, ...buttonsFor(open));
 }
 
 function buttonsFor(open: OpenGate): Action[] {

@@ -50,7 +50,7 @@ const RUN_ICONS: Record<Standing, Icon> = {
 
 const PHASE_ICONS: Record<PhaseView["state"], Icon> = {
   pending: ["layers"],
-  active: ["layers-active", "charts.blue"],
+  active: ["layers", "charts.blue"],
   accepted: ["layers", "testing.iconPassed"],
 };
 
@@ -72,7 +72,7 @@ export function gateRows(target: Target, view: RunView): Row[] {
   return view.gates.map((gate) =>
     leaf(idOf({ ...target, gate: gate.id }), {
       label: plain(gate.question),
-      description: plain(view.title),
+      description: gate.question.includes(view.title) ? undefined : plain(view.title),
       icon: ["bell-dot", "list.warningForeground"],
       state: "question",
       tooltip: gateTooltip(gate),

@@ -1,0 +1,63 @@
+import fs from "node:fs";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { withoutEditorVariables } from "../../src/vscode/environment.ts";
+import { gateText } from "../../src/vscode/gates/text.ts";
+import { plain, plainMarkdown } from "../../src/vscode/plain.ts";
+
+test("a label holds no icon, link, escape or line break", () => {
+  const label = plain("\u001b[31m$(bug)\n[run](command:x) $\u001b[0m(zap)");
+  expect(label).not.toMatch(/\$\(|\]\(/);
+  expect(label.replaceAll("\u2060", "")).toBe("$(bug) [run](command:x) $(zap)");
+});
+
+test("a tooltip renders a plan's Markdown and HTML as text", () => {
+  const text = "# a\n    b\n- **c** `d` <img src=x> ![e](https://e.invalid/e.png) www.e.invalid &amp;\n===";
+  const html = new MarkdownIt({ html: true, linkify: true }).render(plainMarkdown(text));
+  expect(new Set(html.match(/<\w+/g))).toEqual(new Set(["<p", "<br"]));
+});
+
+test("a gate's page leaves nothing out", () => {
+  const command = `make ${"x".repeat(5000)} && deploy`;
+  const page = gateText({
+    id: "g1",
+    kind: "new-commands",
+    question: "Run it?",
+    detail: command,
+    advice: "It deploys.",
+    options: [{ id: "no", label: "Refuse", detail: "Stops.", risk: "None", effort: "Low", when: "In doubt" }],
+    recommended: "no",
+    reason: "Nobody asked for it.",
+  });
+  for (const part of [
+    command,
+    "It deploys.",
+    "Refuse (recommended)",
+    "Risk: None",
+    "In doubt",
+    "Nobody asked",
+  ]) {
+    expect(page).toContain(part);
+  }
+});
+
+test("agents and checks get the user's variables, and none of the editor's", () => {
+  const user = { PATH: "/bin", NODE_ENV: "test" };
+  const editor = { ELECTRON_RUN_AS_NODE: "1", VSCODE_GIT_ASKPASS_MAIN: "main.js", GIT_ASKPASS: "askpass.sh" };
+  expect(withoutEditorVariables({ ...user, ...editor })).toEqual(user);
+  expect(withoutEditorVariables({ GIT_ASKPASS: "mine" })).toEqual({ GIT_ASKPASS: "mine" });
+});
+
+test("no row has more than three inline actions, and a project cannot name a program in its settings", () => {
+  const { contributes } = JSON.parse(fs.readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  const inline = contributes.menus["view/item/context"].filter(({ group }) => group.startsWith("inline"));
+  const standings = ["working", "waiting", "interrupted", "paused", "completed", "failed", "cancelled"];
+  for (const context of [...standings.map((each) => `run ${each}`), "task retry skip undo started landed"]) {
+    const shown = inline.filter(({ when }) =>
+      new RegExp(/=~ \/(.*)\//.exec(when)?.[1] ?? "^gate$").test(context),
+    );
+    expect(shown.length, context).toBeLessThanOrEqual(3);
+  }
+  const { "stepwell.agent": agent, "stepwell.agentCommand": command } = contributes.configuration.properties;
+  expect([agent.scope, command.scope]).toEqual(["machine", "machine"]);
+});

@@ -1,0 +1,95 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { promisify } from "node:util";
+import { chromium } from "playwright-core";
+
+const SETTINGS = {
+  "security.workspace.trust.startupPrompt": "never",
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.tips.enabled": false,
+  "workbench.reduceMotion": "on",
+  "chat.disableAIFeatures": true,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "telemetry.telemetryLevel": "off",
+  // The editor's own git support would refresh the index, which tests compare.
+  "git.enabled": false,
+};
+
+/** Installs the .vsix in a fresh code-server, which sees only the repository's environment, and opens it. */
+export async function startEditor({ programs, repository, vsix, settings }) {
+  const [data, extensions] = ["data", "extensions"].map((name) => path.join(repository.scratch, name));
+  const env = {
+    ...repository.env,
+    PATH: [linkLauncherTools(programs.codeServer, repository.scratch), repository.bin].join(path.delimiter),
+    // So that whatever the editor and the extension leave behind goes with the scratch folder.
+    TMPDIR: repository.scratch,
+    EXTENSIONS_GALLERY: "{}",
+  };
+  const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
+  fs.mkdirSync(path.join(data, "User"), { recursive: true });
+  fs.writeFileSync(path.join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+  await promisify(execFile)(programs.codeServer, [...folders, "--install-extension", vsix], { env });
+
+  const quiet = ["telemetry", "update-check", "getting-started-override", "proxy"].map(
+    (x) => `--disable-${x}`,
+  );
+  const server = spawn(
+    programs.codeServer,
+    [...folders, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...quiet],
+    {
+      env,
+      // A process group of its own, so that stopping it takes the extension hosts along.
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    },
+  );
+  const exited = once(server, "exit");
+  let browser;
+  const stop = async () => {
+    await browser?.close();
+    if (server.exitCode === null && server.signalCode === null) process.kill(-server.pid, "SIGKILL");
+    await exited;
+  };
+  try {
+    const url = await addressOf(server);
+    browser = await chromium.launch({ executablePath: programs.browser, env: { HOME: repository.home } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
+    page.setDefaultTimeout(60_000);
+    await page.goto(`${url}?folder=${encodeURIComponent(repository.root)}`);
+    return { page, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** code-server's launcher needs `readlink`, and the Node that came with it: its host crashes on Node 20. */
+function linkLauncherTools(codeServer, scratch) {
+  const bin = path.join(scratch, "launcher-bin");
+  fs.mkdirSync(bin);
+  const places = { node: [path.dirname(codeServer)], readlink: ["/usr/bin", "/bin"] };
+  for (const [tool, folders] of Object.entries(places)) {
+    const found = folders.map((folder) => path.resolve(folder, tool)).find((file) => fs.existsSync(file));
+    if (found) fs.symlinkSync(found, path.join(bin, tool));
+  }
+  return bin;
+}
+
+function addressOf(server) {
+  return new Promise((resolve, reject) => {
+    let output = "";
+    const read = (chunk) => {
+      output += chunk;
+      const match = /listening on (http:\S+)\s/.exec(output);
+      if (match) resolve(match[1]);
+    };
+    server.stdout.on("data", read);
+    server.stderr.on("data", read);
+    server.on("exit", () => reject(new Error(`code-server stopped:\n${output}`)));
+  });
+}

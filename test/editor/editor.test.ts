@@ -1,0 +1,224 @@
+import path from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { packageExtension } from "../../scripts/package.js";
+import { startEditor } from "./editor.js";
+import { findPrograms } from "./programs.js";
+import { createProject, MARKUP } from "./project.js";
+import { eventually, workbench } from "./workbench.js";
+
+const programs = findPrograms();
+if (programs.missing.length > 0) {
+  const message = ["THE EDITOR TESTS DID NOT RUN.", ...programs.missing].join("\n");
+  if (process.env.CI === "true") throw new Error(message);
+  process.stderr.write(`\n${message}\n\n`);
+}
+
+// One editor and one repository serve all these tests, which follow each other as a user's day would.
+describe.skipIf(programs.missing.length > 0)("the packaged extension in the real editor", () => {
+  let project: Awaited<ReturnType<typeof createProject>>;
+  let repository: typeof project.repository;
+  let editor: Awaited<ReturnType<typeof startEditor>>;
+  let ui: ReturnType<typeof workbench>;
+  let failed = false;
+
+  beforeAll(async () => {
+    project = await createProject();
+    repository = project.repository;
+    const vsix = await packageExtension(path.join(repository.scratch, "stepwell.vsix"));
+    const settings = { "stepwell.agentCommand": project.agentCommand, "stepwell.jobs": 3 };
+    editor = await startEditor({ programs, repository, vsix, settings });
+    ui = workbench(editor.page);
+  });
+
+  afterEach(async ({ task }) => {
+    if (task.result.state === "fail") {
+      failed = true;
+      await ui.screenshot("failure");
+    } else if (task.result.state === "pass") await ui.tidy();
+  });
+
+  afterAll(async () => {
+    project?.release();
+    await editor?.stop();
+    repository?.remove();
+  });
+
+  /** After one failure the rest would only wait for what cannot come. */
+  const step = (name, body) => test(name, ({ skip }) => (failed ? skip() : body()));
+  const landed = (run) =>
+    repository
+      .git("log", "--format=%(trailers:key=Stepwell-Task,valueonly)", `main..stepwell/${run}`)
+      .split(/\s+/)
+      .filter(Boolean)
+      .sort();
+  const runPlan = async (file) => {
+    await ui.command("Stepwell: Run Plan…");
+    await ui.choice(file).click();
+  };
+  const approveOnPage = () => ui.page.locator(".codelens-decoration a", { hasText: "Approve" }).click();
+
+  step("an untrusted folder shows a run from the CLI live, and resumes it only once trusted", async () => {
+    await ui.showSidebar();
+    await ui.page.getByText("In an untrusted folder Stepwell only reads").waitFor();
+
+    project.hold("1.1");
+    const cli = project.cli("run", "plans/terminal.md", "--yes", "--agent-command", project.agentCommand);
+    await eventually(() => project.agentOn("1.1")).toBeTruthy();
+    await eventually(() => ui.spoken("Write from afar")).toContain("running");
+    cli.child.kill("SIGINT");
+    expect(await cli.exit).toBe(130);
+    await eventually(() => ui.spoken("From the terminal")).toContain("interrupted");
+
+    project.release();
+    await ui.page.reload();
+    await ui.showSidebar();
+    await eventually(() => ui.spoken("From the terminal")).toContain("interrupted");
+    await ui.screenshot("untrusted");
+    await ui.command("Workspaces: Manage Workspace Trust");
+    expect(await ui.spoken("From the terminal")).toContain("interrupted");
+    await ui.page
+      .getByRole("button", { name: /^Trust/ })
+      .first()
+      .click();
+    await ui.toast("“From the terminal” is complete").waitFor();
+    expect(landed("from-the-terminal")).toEqual(["1.1"]);
+  });
+
+  step("the example plan is approved by a click, runs side by side, and ends as a branch", async () => {
+    const before = repository.snapshot();
+    project.hold("1.1", "1.2", "1.3");
+    await runPlan("plan.md");
+    await eventually(ui.editorText).toContain("Apply discount codes");
+    await eventually(() => ui.badge.innerText()).toBe("1");
+    await ui.toast("Checkout").waitFor();
+    await ui.screenshot("approval");
+    await ui
+      .toast("Checkout")
+      .getByRole("button", { name: /^Approve/ })
+      .click();
+
+    for (const task of ["1.1", "1.2", "1.3"]) await eventually(() => project.agentOn(task)).toBeTruthy();
+    await eventually(() => ui.spoken("1.1 Format money")).toMatch(/running.*Writing src\/money\.js/);
+    await eventually(() => ui.spoken("1.2 Apply discount")).toContain("running");
+    await eventually(() => ui.spoken("1.3 Work out sales tax")).toContain("running");
+    expect(await ui.spoken("1.4 Charge")).toContain("pending");
+    expect(await ui.status.innerText()).toContain("Stepwell 0/6");
+    await ui.screenshot("running");
+
+    project.release();
+    await ui.toast("“Checkout” is complete").waitFor();
+    await ui.screenshot("complete");
+    expect(landed("checkout")).toEqual(["1.1", "1.2", "1.3", "1.4", "2.1", "2.2"]);
+    expect(repository.snapshot()).toEqual(before);
+    expect(project.agentVariables().filter((name) => /^(VSCODE|ELECTRON)_/.test(name))).toEqual([]);
+  });
+
+  step("a task's diff, its logs and the run's report open from the tree", async () => {
+    await ui.inlineAction("1.2 Apply discount", "Show Diff");
+    await ui.page.locator(".multiDiffEntry", { hasText: "discount.test.js" }).waitFor();
+    await eventually(ui.editorText).toContain("export function applyDiscount");
+    await ui.screenshot("diff");
+
+    await ui.inlineAction("1.2 Apply discount", "Show Log");
+    await ui.choice("History").waitFor();
+    await ui.screenshot("logs");
+    await ui.page.locator(".quick-input-list .codicon-error").first().click();
+    await eventually(ui.editorText).toMatch(/discount/i);
+
+    await ui.inlineAction("Checkout", "Show Report");
+    const preview = ui.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+    await preview.getByText("A discount code lowers the price").first().waitFor();
+    await ui.screenshot("report");
+  });
+
+  step("delivery by merge brings the work to the user's branch", async () => {
+    await ui.inlineAction("Checkout", "Deliver…");
+    await ui.choice("Merge into main").waitFor();
+    await ui.screenshot("deliver");
+    await ui.choice("Merge into main").click();
+    await ui.toast("Clean Up").waitFor();
+    await eventually(() => ui.spoken("Checkout")).toContain("delivered");
+    expect(landed("checkout")).toEqual([]);
+    expect(repository.read("src/receipt.js")).toContain("receipt");
+    expect(repository.git("status", "--porcelain")).toBe("");
+  });
+
+  step("a run survives a reload, stops its agent when paused, and ends when resumed", async () => {
+    project.hold("1.1");
+    await runPlan("slow.md");
+    await approveOnPage();
+    await eventually(() => project.agentOn("1.1")).toBeTruthy();
+
+    const first = project.agentOn("1.1");
+    await ui.page.reload();
+    await eventually(() => project.agentOn("1.1")).toSatisfy((pid) => pid !== 0 && pid !== first);
+
+    await ui.showSidebar();
+    await ui.command("Stepwell: Pause");
+    await eventually(() => ui.spoken("Slow notes")).toContain("paused");
+    await eventually(() => project.agentOn("1.1")).toBe(0);
+    await ui.screenshot("paused");
+    project.release();
+    await ui.inlineAction("Slow notes", "Resume");
+    await ui.toast("“Slow notes” is complete").waitFor();
+    expect(landed("slow-notes")).toEqual(["1.1"]);
+  });
+
+  step("a failed task is retried with a hint from its gate, and its title stays plain text", async () => {
+    await runPlan("colour.md");
+    await approveOnPage();
+    const toast = ui.toast("Retry");
+    await toast.waitFor();
+    expect((await ui.row(/^1\.1 Paint/).innerText()).replaceAll("\u2060", "")).toContain(MARKUP);
+    expect(await toast.locator(".notification-list-item-message a").count()).toBe(0);
+    await ui.screenshot("failed");
+
+    // Dismissing the notification loses nothing: the gate is at the top of the tree.
+    await ui.command("Notifications: Clear All Notifications");
+    await ui.row("").click();
+    await eventually(ui.editorText).toContain("which colour");
+    await ui.choice("Retry").waitFor();
+    await ui.screenshot("options");
+    expect(await ui.page.locator(".codicon-bug").count()).toBe(0);
+    await ui.choice("Retry").click();
+    await ui.type("Retry", "Use teal");
+    await ui.toast("“Colours” is complete").waitFor();
+    expect(landed("colours")).toEqual(["1.1"]);
+  });
+
+  step("a plan that cannot run gives one message and no run", async () => {
+    await runPlan("circular.md");
+    await ui.toast("1.2").waitFor();
+    await ui.screenshot("refused");
+    expect(await ui.page.locator(".notification-toast").count()).toBe(1);
+    expect(await ui.toast("1.2").innerText()).not.toContain("unexpected");
+    expect(repository.git("branch", "--list", "stepwell/loop*")).toBe("");
+  });
+
+  step("a plan out of sight cannot be approved, and cancelling closes its question", async () => {
+    await runPlan("unwanted.md");
+    await eventually(ui.editorText).toContain("Write nothing");
+    await ui.toast("Unwanted").waitFor();
+    await ui.command("View: Close All Editors");
+    await ui
+      .toast("Unwanted")
+      .getByRole("button", { name: /^Approve/ })
+      .click();
+    await eventually(ui.editorText).toContain("Write nothing");
+    expect(await ui.badge.innerText()).toBe("1");
+
+    await ui.command("Stepwell: Cancel");
+    await ui.confirm("Cancel Run");
+    await eventually(() => ui.spoken("Unwanted")).toContain("cancelled");
+    await eventually(ui.editorText).toBe("");
+    await ui.status.waitFor({ state: "hidden" });
+  });
+
+  step("the bundled example runs to its end in a scratch repository", async () => {
+    await ui.command("Stepwell: Try the Example");
+    await approveOnPage();
+    await ui.toast("“Checkout” is complete").waitFor();
+    await eventually(() => ui.spoken("stepwell-example")).toContain("6/6 · completed");
+    await ui.screenshot("example");
+  });
+});

@@ -1,0 +1,107 @@
+import { isAbsolute } from "node:path";
+import { UserError } from "../core/errors.ts";
+import { type AgentSpec, type Agents, ROLES, type RunOptions } from "../core/settings.ts";
+import { oneLine } from "../core/text.ts";
+import { CONFIG_PATH, type ConfigFile, closest } from "./config-file.ts";
+import type { Config } from "./config-schema.ts";
+import { missingProgram } from "./detect/index.ts";
+import { PRESETS } from "./presets.ts";
+import { findProgram } from "./process.ts";
+
+/** The built-in agents, then the project's. A project's agent replaces a built-in one of the same name. */
+export function knownAgents(config: Config): Map<string, AgentSpec> {
+  const known = new Map<string, AgentSpec>(PRESETS.map(({ agent }) => [agent.name, agent]));
+  for (const [name, agent] of Object.entries(config.agents ?? {})) {
+    if ("command" in agent) known.set(name, { kind: "command", name, ...agent });
+    else {
+      const { acp, env = {}, ...rest } = agent;
+      known.set(name, { kind: "acp", name, command: acp[0], args: acp.slice(1), env, ...rest });
+    }
+  }
+  return known;
+}
+
+/** The agent's program, if it is surely not installed. Only looks, and starts nothing. */
+export async function missingAgentProgram(
+  agent: AgentSpec,
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  if (agent.kind === "command") return missingProgram(agent.command, env);
+  if (/[\\/]/.test(agent.command) && !isAbsolute(agent.command)) return undefined;
+  return (await findProgram(agent.command, { ...env, ...agent.env })) ? undefined : agent.command;
+}
+
+export async function defaultAgentName(config: Config, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (config.agent !== undefined) return config.agent;
+  const known = knownAgents(config);
+  for (const { agent } of PRESETS) {
+    if (!(await missingAgentProgram(known.get(agent.name) ?? agent, env))) return agent.name;
+  }
+  return undefined;
+}
+
+export async function chooseAgents(
+  { config, where }: ConfigFile,
+  options: RunOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<Agents> {
+  const known = knownAgents(config);
+  const named = (name: string, ...setting: string[]): AgentSpec => {
+    const agent = known.get(name);
+    if (agent) return agent;
+    const near = closest(name, [...known.keys()]);
+    throw new UserError(
+      `${setting.length > 0 ? `${where(...setting)}: ` : ""}Unknown agent "${oneLine(name, 60)}". ${near ? `Did you mean "${near}"? ` : ""}` +
+        `Use one of ${[...known.keys()].join(", ")}, define it under "agents" in ${CONFIG_PATH}, or pass --agent-command.`,
+    );
+  };
+  if (options.agent !== undefined && options.agentCommand !== undefined) {
+    throw new UserError("--agent and --agent-command both choose the agent. Pass only one of them.");
+  }
+  let flagged: AgentSpec | undefined;
+  if (options.agent !== undefined) flagged = named(options.agent);
+  if (options.agentCommand !== undefined)
+    flagged = { kind: "command", name: "command", command: options.agentCommand };
+
+  const name = flagged?.name ?? (await defaultAgentName(config, env));
+  if (name === undefined) throw noAgent(config);
+  const agents: Agents = { default: flagged ?? named(name, "agent"), roles: {} };
+  for (const role of ROLES) {
+    const configured = config.roles?.[role];
+    if (configured === undefined) continue;
+    if (!flagged) agents.roles[role] = named(configured, "roles", role);
+    else if (role === "advisor") agents.roles[role] = flagged;
+  }
+  if (config.strongerAgent) agents.stronger = named(config.strongerAgent, "strongerAgent");
+  if (config.fallbackAgent) agents.fallback = named(config.fallbackAgent, "fallbackAgent");
+  return agents;
+}
+
+function noAgent(config: Config): UserError {
+  const own = Object.keys(config.agents ?? {});
+  return new UserError(
+    [
+      `No agent is named, and no built-in one is installed. Pass --agent ${own.length > 0 ? own.join("|") : "<name>"} or --agent-command "<shell command>", set "agent" in ${CONFIG_PATH}, or install one:`,
+      ...PRESETS.map(({ agent, install }) => `  ${agent.name}: ${install}`),
+    ].join("\n"),
+  );
+}
+
+export function agentsIn({ default: main, roles, stronger, fallback }: Agents): AgentSpec[] {
+  return [...new Set([main, ...Object.values(roles), stronger, fallback])].filter(
+    (agent) => agent !== undefined,
+  );
+}
+
+export async function refuseMissingAgents(agents: Agents, env: NodeJS.ProcessEnv): Promise<void> {
+  for (const agent of agentsIn(agents)) {
+    const program = await missingAgentProgram(agent, env);
+    if (!program) continue;
+    const install = PRESETS.find((preset) => preset.agent.command === program)?.install;
+    const fix = install
+      ? `Install it with "${install}", or choose another agent.`
+      : "Install it, or correct the agent's command.";
+    const who = agent.name === "command" ? "The agent's command" : `The agent "${agent.name}"`;
+    throw new UserError(`${who} cannot start: "${program}" is not installed, or not on the PATH. ${fix}`);
+  }
+}

@@ -1,0 +1,187 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { messageOf, UserError } from "../core/errors.ts";
+import {
+  type Check,
+  DEFAULT_LIMITS,
+  DEFAULT_TASK_BUDGET,
+  DEFAULT_TIMEOUTS,
+  type RunOptions,
+  type Settings,
+} from "../core/settings.ts";
+import { oneLine } from "../core/text.ts";
+import {
+  agentsIn,
+  chooseAgents,
+  defaultAgentName,
+  knownAgents,
+  missingAgentProgram,
+  refuseMissingAgents,
+} from "./config-agents.ts";
+import { CONFIG_PATH, readConfig } from "./config-file.ts";
+import { type Config, MOST_JOBS } from "./config-schema.ts";
+import { DEFAULT_CACHES, detect, missingProgram } from "./detect/index.ts";
+import { findSecret, secretValues } from "./secrets.ts";
+
+const DEFAULT_JOBS = 4;
+
+/** Flags over the config file over detection. What could not work is refused here, before anything is made. */
+export async function resolveSettings(
+  root: string,
+  options: RunOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<{ settings: Settings; risks: string[]; conventions: string[] }> {
+  refuseBadOptions(options);
+  const [file, found] = await Promise.all([readConfig(root), detect(root)]);
+  const { config } = file;
+  const setup = options.setup ?? config.setup;
+  const checks = options.checks?.length ? options.checks : config.checks;
+  const settings: Settings = {
+    agents: await chooseAgents(file, options, env),
+    commands: {
+      // `--setup ""` asks for no set-up.
+      setup: setup === undefined ? found.commands.setup : [setup].flat().filter((command) => command.trim()),
+      teardown: [config.teardown ?? []].flat(),
+      checks:
+        checks?.map((check): Check => (typeof check === "string" ? { command: check } : check)) ??
+        found.commands.checks,
+      relock: found.commands.relock,
+    },
+    detected: { setup: setup === undefined, checks: checks === undefined },
+    caches: [...new Set([...DEFAULT_CACHES, ...(config.caches ?? [])])],
+    jobs: options.jobs ?? config.jobs ?? DEFAULT_JOBS,
+    review: options.review ?? config.review ?? true,
+    independent: options.independent ?? false,
+    degraded: options.degraded ?? false,
+    preapproved: options.yes ?? false,
+    profile: config.profile ?? found.profile,
+    workflow: config.workflow ?? "test-first",
+    limits: { ...DEFAULT_LIMITS, ...config.limits },
+    timeouts: { ...DEFAULT_TIMEOUTS, ...config.timeouts },
+    budgets: { task: { ...DEFAULT_TASK_BUDGET, ...config.budgets?.task }, run: config.budgets?.run ?? {} },
+  };
+  // Secrets first, because the other refusals quote commands.
+  refuseSecrets(settings, env);
+  await refuseMissingAgents(settings.agents, env);
+  await refuseMissingPrograms(settings, env);
+  return { settings, risks: risksOf(settings, found.sharedDatabase), conventions: found.conventions };
+}
+
+function refuseBadOptions({ jobs, checks, agentCommand }: RunOptions): void {
+  if (jobs !== undefined && !(Number.isInteger(jobs) && jobs >= 1 && jobs <= MOST_JOBS)) {
+    throw new UserError(`--jobs must be a whole number from 1 to ${MOST_JOBS}.`);
+  }
+  if (checks?.some((check) => !check.trim())) {
+    throw new UserError(
+      `--check is empty. Give a command, or set "checks": [] in ${CONFIG_PATH} to run with none.`,
+    );
+  }
+  if (agentCommand?.trim() === "")
+    throw new UserError("--agent-command is empty. Give the command that starts the agent.");
+}
+
+function commandsOf({ commands }: Settings): string[] {
+  return [...commands.setup, ...commands.teardown, ...commands.checks.map((check) => check.command)];
+}
+
+function refuseSecrets(settings: Settings, env: NodeJS.ProcessEnv): void {
+  const own = secretValues(env);
+  const refuse = (holder: string, text: string, known = own): void => {
+    const kind =
+      findSecret(text) ??
+      (known.some((value) => text.includes(value)) ? "the value of a secret variable" : undefined);
+    if (!kind) return;
+    throw new UserError(
+      `${holder} holds a secret (${kind}), and settings are kept in the run's journal. Export it as an environment variable instead: agents and commands inherit it.`,
+    );
+  };
+  for (const command of commandsOf(settings)) refuse("A set-up, teardown or check command", command);
+  for (const agent of agentsIn(settings.agents)) {
+    refuse(
+      `The command of the agent "${agent.name}"`,
+      [agent.command, ...(agent.kind === "acp" ? agent.args : [])].join(" "),
+    );
+    for (const [name, value] of Object.entries(agent.kind === "acp" ? agent.env : {})) {
+      refuse(`The variable ${name} of the agent "${agent.name}"`, `${name}=${value}`);
+    }
+  }
+}
+
+async function refuseMissingPrograms(
+  { commands, detected }: Settings,
+  env: NodeJS.ProcessEnv,
+): Promise<void> {
+  const refuse = async (what: string, command: string, flag: string, key: string): Promise<void> => {
+    const program = await missingProgram(command, env);
+    if (!program) return;
+    throw new UserError(
+      `The ${what} "${oneLine(command)}" cannot start: "${program}" is not installed, or not on the PATH. Install it, or give another command with ${flag} or "${key}" in ${CONFIG_PATH}.`,
+    );
+  };
+  // A set-up that a person wrote may install anything. A detected one installs only inside the slot.
+  const mayInstall = !detected.setup && commands.setup.length > 0;
+  for (const command of commands.setup.slice(0, mayInstall ? 1 : undefined)) {
+    await refuse(detected.setup ? "detected set-up" : "set-up", command, "--setup", "setup");
+  }
+  if (mayInstall && !detected.checks) return;
+  for (const { command } of commands.checks)
+    await refuse(detected.checks ? "detected check" : "check", command, "--check", "checks");
+}
+
+function risksOf(settings: Settings, database: string | undefined): string[] {
+  if (
+    !database ||
+    settings.jobs === 1 ||
+    commandsOf(settings).some((command) => command.includes("STEPWELL_SLOT"))
+  )
+    return [];
+  return [
+    `${database} names a database, and no command uses STEPWELL_SLOT, so tasks that run at once would share it. Run with --jobs 1, or give each slot a database of its own.`,
+  ];
+}
+
+/** The agents that `--agent` can name, and the one used when it names none. */
+export async function listAgents(
+  root: string,
+  env: NodeJS.ProcessEnv,
+): Promise<{ known: { name: string; installed: boolean }[]; default?: string }> {
+  const { config } = await readConfig(root);
+  const known = await Promise.all(
+    [...knownAgents(config)].map(async ([name, agent]) => ({
+      name,
+      installed: !(await missingAgentProgram(agent, env)),
+    })),
+  );
+  return { known, default: await defaultAgentName(config, env) };
+}
+
+/** Writes what detection finds. An empty list is left out, as it would switch detection off. */
+export async function initConfig(
+  root: string,
+  env: NodeJS.ProcessEnv,
+): Promise<{ path: string; text: string }> {
+  const { commands, profile, sharedDatabase } = await detect(root);
+  const checks = commands.checks.map((check) => (check.report ? check : check.command));
+  const config: Config = {
+    version: 1,
+    agent: await defaultAgentName({}, env),
+    setup: commands.setup.length > 0 ? commands.setup : undefined,
+    checks: checks.length > 0 ? checks : undefined,
+    jobs: sharedDatabase ? 1 : DEFAULT_JOBS,
+    profile,
+  };
+  const path = join(root, CONFIG_PATH);
+  const text = `${JSON.stringify(config, undefined, 2)}\n`;
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text, { flag: "wx" });
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (code === "EEXIST" && syscall === "open")
+      throw new UserError(`${CONFIG_PATH} exists already. Edit it, or delete it to start again.`);
+    throw new UserError(
+      `Cannot write ${CONFIG_PATH}: ${messageOf(error)}. Check that .stepwell is a folder that you can write to.`,
+    );
+  }
+  return { path, text };
+}

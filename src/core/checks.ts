@@ -8,6 +8,8 @@ export interface CheckResult {
   command: string;
   status: CheckStatus;
   tree: string;
+  /** Stands for the tree, the command and the set-up together: what a pass is cached by. */
+  key: string;
   exit: number | null;
   ms: number;
   /** The log's name in the run's folder. */
@@ -21,6 +23,8 @@ export interface CheckResult {
   cached?: boolean;
   /** What the command would run does not exist yet. */
   absent?: boolean;
+  /** From its JUnit or TAP report. */
+  tests?: { passed: number; failed: number; skipped: number };
   /** Tests that ran at the tip, and now do not. */
   vanished?: string[];
 }

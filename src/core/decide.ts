@@ -1,0 +1,154 @@
+import { answer } from "./answers.ts";
+import type { Event } from "./events.ts";
+import type { Request } from "./requests.ts";
+import { onAdvised, seekAdvice } from "./stages/advice.ts";
+import { completeIfDone } from "./stages/audit.ts";
+import { takeWhole } from "./stages/degraded.ts";
+import { dispatchAgents } from "./stages/dispatch.ts";
+import { onImplemented, onPrepared } from "./stages/execution.ts";
+import { askPermission, dropStale, onStalled } from "./stages/interruptions.ts";
+import { onLandingChecked } from "./stages/landing.ts";
+import { cancel, pause, resume } from "./stages/lifecycle.ts";
+import { handOffPhases } from "./stages/phases.ts";
+import {
+  onAdopted,
+  onPreflight,
+  onPublished,
+  onRestored,
+  publish,
+  startPreflight,
+} from "./stages/preflight.ts";
+import { onDebugged, onHandedOver } from "./stages/recovery.ts";
+import { onReviewed } from "./stages/review.ts";
+import { amend, deliver, steerTask } from "./stages/steering.ts";
+import { onVerified, runChecks } from "./stages/verification.ts";
+import type { State } from "./state.ts";
+import type { Outcomes, Stall, Step, StepKind } from "./steps.ts";
+import { some } from "./text.ts";
+import { Refusal, Turn } from "./turn.ts";
+
+export type Input =
+  /** `unattended`: no process is driving the run, so nothing is started. */
+  | { type: "request"; request: Request; unattended?: boolean }
+  /** A process has begun to drive the run. */
+  | { type: "attach" }
+  | { type: "outcome"; step: string; outcome: Outcomes[StepKind] }
+  | { type: "stall"; step: string; stall: Stall }
+  | { type: "permission"; step: string; action: string }
+  | { type: "tick"; steps: string[]; ms: number };
+
+export type Decided = { events: Event[] } | { refusal: Pick<Refusal, "code" | "message"> };
+
+const ON_OUTCOME: { [Kind in StepKind]: (turn: Turn, step: Step<Kind>, outcome: Outcomes[Kind]) => void } = {
+  preflight: onPreflight,
+  restore: onRestored,
+  adopt: onAdopted,
+  prepare: onPrepared,
+  implement: onImplemented,
+  "hand-over": onHandedOver,
+  debug: onDebugged,
+  land: onLandingChecked,
+  verify: onVerified,
+  review: onReviewed,
+  advise: onAdvised,
+  publish: onPublished,
+  wait: () => {},
+  deliver: (turn, { how }, outcome) => turn.emit({ type: "delivered", how, ...outcome }),
+};
+
+/** Decides what an input means. The events that it returns are already folded into `state`; a refusal changes nothing. */
+export function decide(state: State, input: Input, at: number): Decided {
+  const turn = new Turn(state, at);
+  if ("step" in input && !state.steps.has(input.step)) return { events: [] };
+  try {
+    receive(turn, input);
+  } catch (error) {
+    if (error instanceof Refusal && turn.events.length === 0) return { refusal: error };
+    throw error;
+  }
+  dropStale(turn);
+  if (!(input.type === "request" && input.unattended)) advance(turn);
+  return { events: turn.events };
+}
+
+function receive(turn: Turn, input: Input): void {
+  switch (input.type) {
+    case "request":
+      return onRequest(turn, input.request);
+    case "attach":
+      return onAttach(turn);
+    case "outcome":
+      return onOutcome(turn, turn.state.steps.get(input.step)?.step as Step, input.outcome);
+    case "stall":
+      return onStalled(turn, input.step, input.stall);
+    case "permission":
+      return askPermission(turn, input.step, input.action);
+    case "tick":
+      return turn.emit({ type: "time-passed", steps: input.steps, ms: input.ms });
+  }
+}
+
+function onRequest(turn: Turn, request: Request): void {
+  switch (request.type) {
+    case "answer":
+      return answer(turn, request);
+    case "pause":
+      return pause(turn);
+    case "resume":
+      return resume(turn);
+    case "cancel":
+      return cancel(turn);
+    case "retry":
+      return steerTask(turn, request.type, request.task, request.hint?.trim());
+    case "skip":
+    case "undo":
+      return steerTask(turn, request.type, request.task);
+    case "amend":
+      return amend(turn, request.text);
+    case "deliver":
+      return deliver(turn, request.how);
+  }
+}
+
+function onAttach(turn: Turn): void {
+  const { state } = turn;
+  if (state.approvedAt === undefined || state.paused) return;
+  if (state.ended) {
+    if (state.ended.outcome !== "failed" && [...state.steps.values()].some(({ stalled }) => stalled))
+      turn.emit({ type: "stalls-lifted" });
+    if (state.published && state.published.branchAt !== state.tip) publish(turn, true);
+    return;
+  }
+  if (state.clear) turn.emit({ type: "preflight-due" });
+  startPreflight(turn, true);
+}
+
+function onOutcome<Kind extends StepKind>(turn: Turn, step: Step<Kind>, outcome: Outcomes[Kind]): void {
+  const { usage, log, discarded = [] } = outcome as Partial<Outcomes["review"]>;
+  turn.emit({ type: "step-ended", id: step.id, usage, log });
+  if (discarded.length > 0) {
+    const text = `Only the implementer may change files. Thrown away after the ${step.kind} step: ${some(discarded)}.`;
+    turn.emit({ type: "noted", text, units: step.units });
+  }
+  ON_OUTCOME[step.kind](turn, step, outcome);
+}
+
+/** Starts all that can start. Every turn ends with it, which is why a run moves on by itself. */
+function advance(turn: Turn): void {
+  const { state } = turn;
+  if (state.approvedAt === undefined) return;
+  if (state.ended || state.paused) {
+    if (state.published && (state.clear || state.ended)) publish(turn);
+    return;
+  }
+  if (!state.clear) {
+    startPreflight(turn);
+    return seekAdvice(turn);
+  }
+  handOffPhases(turn);
+  takeWhole(turn);
+  runChecks(turn);
+  dispatchAgents(turn);
+  publish(turn);
+  completeIfDone(turn);
+}

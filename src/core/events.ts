@@ -1,0 +1,144 @@
+import type { AnchorFailure } from "./anchor.ts";
+import type { Tampering } from "./changes.ts";
+import type { CheckResult } from "./checks.ts";
+import type { Decision, Gate } from "./gates.ts";
+import type { Level, Plan, Task } from "./plan.ts";
+import type { DeliveryKind } from "./requests.ts";
+import type { Finding } from "./results.ts";
+import type { Commands, Settings, Usage } from "./settings.ts";
+import type { Step, VerifyPurpose, Work, WorkspaceFinding } from "./steps.ts";
+
+/** What a unit needs next. A step or a gate may be open on it besides. */
+export type Need =
+  | "prepare"
+  | "implement"
+  | "hand-over"
+  | "hand-back"
+  | "debug"
+  | "land"
+  | "probe"
+  | "review-first"
+  | "review-landed"
+  | "revalidate"
+  | "accepted"
+  | "skipped";
+
+export interface Failure extends AnchorFailure {
+  fingerprint: string;
+  /** Uses no retry: a conflict, or a commit message to reword. */
+  free?: boolean;
+  /** The project check that failed. */
+  check?: string;
+}
+
+/** A unit's latest attempt: the implementer's word, and what git and the output gate saw. */
+export interface Attempt {
+  summary: string;
+  /** The first few. */
+  files: string[];
+  /** For the reviewer's attention. */
+  concerns: string[];
+  tampering: Tampering[];
+  contractChanged: boolean;
+  alreadyDone: boolean;
+  tryByHand: string[];
+}
+
+/** L2 and L3 work gets a `specification` pass before its `final` one. */
+export type ReviewPass = "specification" | "final";
+
+export interface Grouping {
+  tasks: string[];
+  /** `chain`: small steps that may be split again. `whole`: all that is left, in degraded mode. */
+  kind?: "chain" | "whole";
+}
+
+export interface RunCreated {
+  type: "run-created";
+  run: string;
+  branch: string;
+  base: { branch: string; commit: string };
+  source: { path: string; digest: string };
+  plan: Plan;
+  groups: Grouping[];
+  settings: Settings;
+  conventions: string[];
+  commitStyle: string[];
+  risks: string[];
+}
+
+/** Facts. The journal keeps them for ever, so a change to one needs a new format version. */
+export type Event =
+  | RunCreated
+  | { type: "plan-approved" }
+  | { type: "plan-proposed"; plan: Plan; digest: string }
+  | { type: "plan-revised"; plan: Plan; dropped: string[]; groups: Grouping[] }
+  | { type: "plan-seen"; digest: string }
+  | { type: "task-added"; task: Task; first?: boolean; from?: Step<"prepare">["from"]; undoes?: string[] }
+  | { type: "units-regrouped"; dropped: string[]; groups: Grouping[]; reason: string }
+  | { type: "commands-changed"; commands: Commands }
+  | { type: "commands-proposed"; commands: Commands }
+  | { type: "run-paused" }
+  | { type: "run-resumed" }
+  | { type: "run-ended"; outcome: "completed" | "failed" | "cancelled"; stoppedAt?: Gate }
+  | { type: "preflight-due" }
+  | { type: "preflight-cleared"; findings: WorkspaceFinding[] }
+  | { type: "baseline-settled"; settled: boolean }
+  | { type: "checks-excused"; commands: string[]; excuse: "tolerated" | "dormant" }
+  | { type: "step-started"; step: Step }
+  | { type: "step-ended"; id: string; usage?: Usage; log?: string }
+  | { type: "step-stalled"; id: string }
+  | { type: "stalls-lifted" }
+  | { type: "time-passed"; ms: number; steps: string[] }
+  | { type: "gate-opened"; gate: Gate }
+  /** With no option, the question no longer arises. */
+  | { type: "gate-closed"; id: string; option?: string; text?: string }
+  | { type: "advice-given"; gate: string; summary: string }
+  | { type: "decision-logged"; decision: Decision }
+  | { type: "decision-cited"; unit: string; decision: string }
+  | { type: "waived"; keys: string[] }
+  | { type: "permission-answered"; key: string; allowed: boolean }
+  | { type: "noted"; text: string; units: string[] }
+  | { type: "unit-needs"; unit: string; need: Need }
+  | { type: "work-saved"; unit: string; work?: Work }
+  | { type: "attempt-made"; unit: string; attempt: Attempt; byAgent: boolean }
+  | { type: "failure-suspected"; unit: string; failure: Failure }
+  | { type: "attempt-failed"; unit: string; failure: Failure }
+  | { type: "failures-forgiven"; check: string; units: string[] }
+  | { type: "diagnosed"; unit: string; cause: string; giveUp: boolean }
+  | { type: "directed"; unit: string; direction: string }
+  | { type: "degraded"; unit: string; reason: string }
+  | { type: "unit-failed"; unit: string }
+  /** A person gave the unit a fresh set of retries and rounds. */
+  | { type: "ladder-reset"; unit: string }
+  | { type: "unit-skipped"; unit: string; reason: string; because?: string }
+  /** Its commits were reverted. */
+  | { type: "undone"; unit: string }
+  | { type: "level-raised"; unit: string; level: Level; reason: string }
+  | { type: "disputed"; unit: string; disputes: string[] }
+  | { type: "suspects-narrowed"; units: string[] }
+  | {
+      type: "checked";
+      purpose: VerifyPurpose | "landing";
+      units: string[];
+      results: CheckResult[];
+      atTip: boolean;
+    }
+  | { type: "landed"; commits: { unit: string; commit: string }[] }
+  | { type: "tip-adopted"; tip: string; theirs: string }
+  | { type: "published"; tip: string; branchAt?: string }
+  | { type: "reviewed"; unit: string; findings: Finding[]; log: string; pass: ReviewPass }
+  | { type: "findings-waived"; unit: string }
+  | { type: "signed-off"; unit: string }
+  /** May land, or be accepted, as it stands. */
+  | { type: "unit-cleared"; unit: string }
+  | { type: "invalidated"; unit: string; because: string }
+  | { type: "phase-advanced"; phase: number; passed: "checks" | "direction" }
+  | { type: "phase-findings"; phase: number; findings: Finding[] }
+  | { type: "phase-repairs"; phase: number; repairs: number }
+  | { type: "phase-handed-off"; phase: number }
+  | { type: "audited"; tip: string }
+  | { type: "agent-out"; agent: string; until: number; count: number; message: string }
+  | { type: "agent-back"; agent: string }
+  | { type: "budget-raised"; units: string[] }
+  | { type: "delivered"; how: DeliveryKind; ok: boolean; message: string };

@@ -1,0 +1,261 @@
+import type { Event, RunCreated } from "./events.ts";
+import { evolveUnit, regroup, setPlan } from "./evolve-units.ts";
+import type { Gate } from "./gates.ts";
+import { changeUnit, emptySchedule, handOff } from "./schedule.ts";
+import { phaseOf, type State, type Unit, unitOf } from "./state.ts";
+import { addUsage, noUsage } from "./usage.ts";
+
+export function initialState({ type: _, groups, ...created }: RunCreated, at: number): State {
+  const state: State = {
+    ...created,
+    createdAt: at,
+    updatedAt: at,
+    paused: false,
+    clear: false,
+    workspace: [],
+    tip: created.base.commit,
+    adopted: false,
+    tasks: new Map(),
+    units: new Map(),
+    unitOfTask: new Map(),
+    phases: new Map(),
+    schedule: emptySchedule(),
+    suspects: [],
+    failedTasks: new Set(),
+    wholeTaken: false,
+    baselineSettled: false,
+    excuses: new Map(),
+    atTip: new Map(),
+    passes: new Map(),
+    auditResults: [],
+    flaky: new Set(),
+    steps: new Map(),
+    gates: new Map(),
+    gatesByKind: new Map(),
+    advice: new Map(),
+    decisions: [],
+    waived: new Set(),
+    permissions: new Map(),
+    outages: new Map(),
+    usage: noUsage(),
+    budgetRaises: 0,
+    counters: { steps: 0, gates: 0, units: 0 },
+  };
+  setPlan(state, created.plan);
+  regroup(state, [], groups);
+  return state;
+}
+
+/** Folds one fact into the state, in place. It holds no policy, and never changes the event. */
+export function evolve(state: State, event: Event, at: number): void {
+  state.updatedAt = at;
+  if ("unit" in event) evolveUnit(state, event, at);
+  else evolveRun(state, event, at);
+}
+
+function changeUnits(state: State, ids: string[] | undefined, change: (unit: Unit) => void): void {
+  for (const id of ids ?? []) changeUnit(state, unitOf(state, id), change);
+}
+
+function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: number): void {
+  switch (event.type) {
+    case "run-created":
+    case "noted":
+      return;
+    case "plan-approved":
+      state.approvedAt = at;
+      return;
+    case "plan-proposed":
+      state.proposedPlan = { plan: event.plan, digest: event.digest };
+      return;
+    case "plan-seen":
+      state.source = { ...state.source, digest: event.digest };
+      state.proposedPlan = undefined;
+      return;
+    case "plan-revised":
+      setPlan(state, event.plan);
+      for (const id of event.groups.flatMap((group) => group.tasks)) {
+        const phase = phaseOf(state, state.tasks.get(id)?.phase);
+        Object.assign(phase, { checked: false, onCourse: false, handedOff: false });
+      }
+      regroup(state, event.dropped, event.groups);
+      state.audited = undefined;
+      return;
+    case "task-added":
+      setPlan(state, { ...state.plan, tasks: [...state.plan.tasks, event.task] });
+      regroup(state, [], [{ tasks: [event.task.id] }]);
+      changeUnits(state, [event.task.id], (unit) => {
+        Object.assign(unit, { prepareFrom: event.from, undoes: event.undoes });
+        if (event.from) unit.need = "prepare";
+      });
+      if (event.first) state.first = event.task.id;
+      state.audited = undefined;
+      return;
+    case "units-regrouped":
+      regroup(state, event.dropped, event.groups);
+      return;
+    case "commands-proposed":
+      state.proposedCommands = event.commands;
+      return;
+    case "commands-changed":
+      state.settings = { ...state.settings, commands: event.commands };
+      return;
+    case "run-paused":
+      state.paused = true;
+      return;
+    case "run-resumed":
+      Object.assign(state, { paused: false, ended: undefined, delivery: undefined, audited: undefined });
+      return;
+    case "run-ended":
+      state.ended = { outcome: event.outcome, at, stoppedAt: event.stoppedAt };
+      state.paused = false;
+      return;
+    case "preflight-due":
+      state.clear = false;
+      return;
+    case "preflight-cleared":
+      Object.assign(state, { clear: true, workspace: event.findings });
+      return;
+    case "baseline-settled":
+      state.baselineSettled = event.settled;
+      return;
+    case "checks-excused":
+      for (const command of event.commands) state.excuses.set(command, event.excuse);
+      return;
+    case "step-started": {
+      const { step } = event;
+      state.counters.steps++;
+      state.steps.set(step.id, { step, since: at, elapsed: 0, stalled: false });
+      changeUnits(state, step.units, (unit) => {
+        unit.step = step.id;
+        if (step.kind === "implement" || step.kind === "prepare") unit.startedAt ??= step.tip;
+      });
+      return;
+    }
+    case "step-ended": {
+      const units = state.steps.get(event.id)?.step.units ?? [];
+      state.steps.delete(event.id);
+      if (event.usage) addUsage(state.usage, event.usage);
+      changeUnits(state, units, (unit) => {
+        unit.step = undefined;
+        if (event.usage) addUsage(unit.usage, event.usage, 1 / units.length);
+      });
+      return;
+    }
+    case "step-stalled":
+      for (const open of state.steps.values()) open.stalled ||= open.step.id === event.id;
+      return;
+    case "stalls-lifted":
+      for (const open of state.steps.values()) open.stalled = false;
+      return;
+    case "time-passed":
+      for (const open of state.steps.values())
+        if (event.steps.includes(open.step.id)) open.elapsed += event.ms;
+      return;
+    case "gate-opened": {
+      const { gate } = event;
+      state.counters.gates++;
+      state.gates.set(gate.id, gate);
+      state.gatesByKind.set(gate.kind, (state.gatesByKind.get(gate.kind) ?? new Set<Gate>()).add(gate));
+      changeUnits(state, gate.units, (unit) => unit.gates.add(gate));
+      return;
+    }
+    case "gate-closed": {
+      const gate = state.gates.get(event.id) as Gate;
+      state.gates.delete(gate.id);
+      state.gatesByKind.get(gate.kind)?.delete(gate);
+      changeUnits(state, gate.units, (unit) => unit.gates.delete(gate));
+      return;
+    }
+    case "advice-given":
+      state.advice.set(event.gate, event.summary);
+      return;
+    case "decision-logged":
+      state.decisions.push(event.decision);
+      return;
+    case "waived":
+      for (const key of event.keys) state.waived.add(key);
+      return;
+    case "permission-answered":
+      state.permissions.set(event.key, event.allowed);
+      return;
+    case "failures-forgiven":
+      changeUnits(state, event.units, (unit) => {
+        const { failures, ladder } = unit;
+        unit.failures = failures.filter(({ check }, index) => index < ladder.from || check !== event.check);
+        unit.pending = undefined;
+      });
+      return;
+    case "suspects-narrowed":
+      state.suspects = event.units;
+      return;
+    case "checked":
+      recordChecks(state, event, at);
+      return;
+    case "landed":
+      for (const { unit: id, commit } of event.commits) {
+        state.tip = commit;
+        if (state.first === id) state.first = undefined;
+        changeUnits(state, [id], (unit) => {
+          unit.commits.push(commit);
+          if (!unit.reviewed) unit.unreviewedCommits.push(commit);
+          unit.evidence.push({ type: "diff", at, commit });
+          Object.assign(unit, { work: undefined, reviewedWork: {} });
+        });
+      }
+      return;
+    case "tip-adopted":
+      Object.assign(state, { tip: event.tip, adopted: true });
+      state.published = { tip: "", branchAt: event.theirs };
+      return;
+    case "published":
+      state.published = { tip: event.tip, branchAt: event.branchAt };
+      return;
+    case "phase-advanced":
+      phaseOf(state, event.phase)[event.passed === "checks" ? "checked" : "onCourse"] = true;
+      return;
+    case "phase-findings":
+      phaseOf(state, event.phase).findings.push(...event.findings);
+      return;
+    case "phase-repairs":
+      phaseOf(state, event.phase).repairs = event.repairs;
+      return;
+    case "phase-handed-off":
+      handOff(state, phaseOf(state, event.phase));
+      return;
+    case "audited":
+      state.audited = event.tip;
+      return;
+    case "agent-out":
+      state.outages.set(event.agent, { until: event.until, count: event.count });
+      return;
+    case "agent-back":
+      state.outages.delete(event.agent);
+      return;
+    case "budget-raised":
+      if (event.units.length === 0) state.budgetRaises++;
+      changeUnits(state, event.units, (unit) => unit.budgetRaises++);
+      return;
+    case "delivered":
+      state.delivery = { how: event.how, ok: event.ok, message: event.message };
+      return;
+  }
+}
+
+function recordChecks(state: State, event: Extract<Event, { type: "checked" }>, at: number): void {
+  const { purpose, results } = event;
+  if (purpose === "audit") state.auditResults = results;
+  for (const result of results) {
+    if (result.status === "passed") state.passes.set(result.key, result);
+    if (result.flaky) state.flaky.add(result.command);
+    if (!event.atTip || result.unit !== undefined) continue;
+    state.atTip.set(result.command, result);
+    if (result.status === "passed") state.excuses.delete(result.command);
+  }
+  changeUnits(state, event.units, (unit) => {
+    const relevant = results.filter((result) => (result.unit ?? unit.id) === unit.id);
+    if (purpose === "before") {
+      unit.provesNothing = relevant.filter(({ status }) => status === "passed").map(({ command }) => command);
+    } else for (const result of relevant) unit.evidence.push({ type: "check", at, purpose, result });
+  });
+}

@@ -1,0 +1,56 @@
+import type { Grouping } from "./events.ts";
+import { isImported, type Plan, type Task } from "./plan.ts";
+import type { Settings } from "./settings.ts";
+
+/** Sorts tasks into units, each in plan order. */
+export function groupTasks(plan: Plan, tasks: Task[], settings: Settings): Grouping[] {
+  if (settings.degraded && tasks.length > 0) return [{ tasks: tasks.map((task) => task.id), kind: "whole" }];
+  const groups: { tasks: Task[]; chain: boolean }[] = [];
+  for (const joined of joinedByWith(tasks)) {
+    const last = groups.at(-1);
+    const [task] = joined as [Task];
+    const small = isImported(plan) && joined.length === 1 && task.size === "S" && task.level < "L2";
+    if (small && last?.chain && last.tasks.length < settings.limits.unitSize && follows(task, last.tasks)) {
+      last.tasks.push(task);
+    } else groups.push({ tasks: joined, chain: small });
+  }
+  return groups.map(({ tasks, chain }) => ({
+    tasks: tasks.map((task) => task.id),
+    ...(chain && tasks.length > 1 && { kind: "chain" as const }),
+  }));
+}
+
+/** It waits for the chain's last task and for nothing outside, so joining delays neither. */
+function follows(task: Task, chain: Task[]): boolean {
+  const last = chain.at(-1) as Task;
+  return (
+    task.phase === last.phase &&
+    task.optional === last.optional &&
+    task.requires.some(({ id }) => id === last.id) &&
+    task.requires.every(({ id, gate }) => gate !== "phase" && chain.some((each) => each.id === id))
+  );
+}
+
+function joinedByWith(tasks: Task[]): Task[][] {
+  const neighbours = new Map(tasks.map((task) => [task.id, [] as string[]]));
+  for (const task of tasks) {
+    if (task.with === undefined || !neighbours.has(task.with)) continue;
+    neighbours.get(task.id)?.push(task.with);
+    neighbours.get(task.with)?.push(task.id);
+  }
+  const groupOf = new Map<string, Task[]>();
+  const groups: Task[][] = [];
+  for (const task of tasks) {
+    if (!groupOf.has(task.id)) {
+      const group: Task[] = [];
+      groups.push(group);
+      const members = new Set([task.id]);
+      for (const id of members) {
+        groupOf.set(id, group);
+        for (const neighbour of neighbours.get(id) ?? []) members.add(neighbour);
+      }
+    }
+    groupOf.get(task.id)?.push(task);
+  }
+  return groups;
+}

@@ -1,0 +1,28 @@
+import { gatesOf, openSteps } from "../state.ts";
+import type { Outcomes, Step } from "../steps.ts";
+import { firstLines } from "../text.ts";
+import type { Turn } from "../turn.ts";
+
+/** The advisor decides nothing, so a gate never waits for it and its failure is no one's. */
+export function seekAdvice(turn: Turn): void {
+  const { state } = turn;
+  const agent = state.settings.agents.roles.advisor;
+  if (!agent) return;
+  for (const { id } of gatesOf(state, "workspace", "stack-unhealthy")) {
+    if (state.advice.has(id) || openSteps(state).some((step) => step.kind === "advise" && step.gate === id))
+      continue;
+    turn.start({ kind: "advise", units: [], tip: state.tip, gate: id, agent });
+  }
+}
+
+export function onAdvised(turn: Turn, step: Step<"advise">, { ending }: Outcomes["advise"]): void {
+  const result = ending.kind === "result" ? ending.result : undefined;
+  const choice = result?.recommended
+    ? `\nIt would choose “${result.recommended}”, with ${result.confidence} confidence.`
+    : "";
+  turn.emit({
+    type: "advice-given",
+    gate: step.gate,
+    summary: result ? firstLines(result.summary, 5) + choice : "",
+  });
+}

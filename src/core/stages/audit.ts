@@ -1,0 +1,125 @@
+import type { CheckResult } from "../checks.ts";
+import type { Requirement, Task } from "../plan.ts";
+import { openSteps, type State } from "../state.ts";
+import type { Step } from "../steps.ts";
+import { some } from "../text.ts";
+import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { describeResults, isRed, nameCommands, ownChecks, projectChecks } from "./commands.ts";
+
+interface Shortfall {
+  commands: string[];
+  requirements: string[];
+}
+
+function workIsOver(state: State): boolean {
+  return (
+    state.schedule.open === 0 &&
+    state.schedule.closing.size === 0 &&
+    state.gates.size === 0 &&
+    state.baselineSettled
+  );
+}
+
+export function startAudit(turn: Turn): boolean {
+  const { state } = turn;
+  if (!workIsOver(state) || state.audited === state.tip) return false;
+  const own = [...state.units.values()].filter((unit) => unit.need === "accepted").flatMap(ownChecks);
+  // By now, a check that has never passed has run out of time to.
+  const project = projectChecks(state, "all").map((check) =>
+    check.excuse === "dormant" ? { ...check, excuse: undefined } : check,
+  );
+  turn.start({
+    kind: "verify",
+    purpose: "audit",
+    units: [],
+    commit: state.tip,
+    checks: [...project, ...own],
+  });
+  return true;
+}
+
+export function isDelivered(state: State, task: Task): boolean {
+  return task.done || state.unitOfTask.get(task.id)?.need === "accepted";
+}
+
+function gaps(state: State): Requirement[] {
+  const settled = state.plan.tasks.filter(
+    (task) => isDelivered(state, task) || state.waived.has(`task:${task.id}`),
+  );
+  const covered = new Set(settled.flatMap((task) => task.covers));
+  return state.plan.requirements.filter(
+    ({ id }) => !covered.has(id) && !state.waived.has(`requirement:${id}`),
+  );
+}
+
+export function onAudited(turn: Turn, step: Step<"verify">, results: CheckResult[]): void {
+  const { state } = turn;
+  if (step.commit !== state.tip || !workIsOver(state)) return;
+  turn.emit({ type: "checked", purpose: "audit", units: [], results, atTip: false });
+  const red = results.filter((result) => isRed(result) && !state.waived.has(`check:${result.command}`));
+  const unmet = gaps(state);
+  if (red.length + unmet.length === 0) return turn.emit({ type: "audited", tip: step.commit });
+  const shortfall: Shortfall = {
+    commands: red.map((result) => result.command),
+    requirements: unmet.map(({ id }) => id),
+  };
+  const problems = [
+    red.length > 0 && `${nameCommands(red)} does not pass on the final tree`,
+    unmet.length > 0 && `no finished task covers ${some(shortfall.requirements)}`,
+  ];
+  turn.ask({
+    kind: "audit",
+    question: `The audit found that ${problems.filter(Boolean).join(", and ")}.`,
+    detail: [describeResults(red), ...unmet.map(({ id, priority, text }) => `${id} (${priority}): ${text}`)]
+      .join("\n")
+      .trim(),
+    options: [
+      {
+        id: "repair",
+        label: "Repair it",
+        detail: "Adds a task for this, then audits again.",
+        text: { required: false, prompt: "A hint for the agent (optional)" },
+        effort: "One more task",
+      },
+      { id: "retry", label: "Audit again", detail: "For when you have mended the machine, not the code." },
+      {
+        id: "waive",
+        label: "Finish without it",
+        detail: "The report shows your waiver.",
+        risk: "The branch is less than the plan promised.",
+      },
+      STOP,
+    ],
+    recommended: "repair",
+    subject: JSON.stringify(shortfall),
+  });
+}
+
+export const answerAudit: AnswerHandler = (turn, { gate, option, text }) => {
+  const { commands, requirements } = JSON.parse(gate.subject ?? "") as Shortfall;
+  if (option === "repair") {
+    const spec = `${gate.question}\n\n${gate.detail}\n\n${text}`.trim();
+    const verify = commands.filter((command) => !turn.state.settings.commands.setup.includes(command));
+    turn.addTask({
+      origin: "repair",
+      title: "Mend what the audit found",
+      spec,
+      verify,
+      covers: requirements,
+    });
+  } else if (option === "waive") {
+    turn.decide("user", `Waived: ${gate.question}`);
+    turn.emit({
+      type: "waived",
+      keys: [...commands.map((each) => `check:${each}`), ...requirements.map((id) => `requirement:${id}`)],
+    });
+    turn.emit({ type: "audited", tip: turn.state.tip });
+  }
+};
+
+export function completeIfDone(turn: Turn): void {
+  const { state } = turn;
+  if (state.audited !== state.tip || state.published?.tip !== state.tip || !workIsOver(state)) return;
+  for (const { id, kind } of openSteps(state)) if (kind === "wait") turn.emit({ type: "step-ended", id });
+  if (state.steps.size === 0) turn.emit({ type: "run-ended", outcome: "completed" });
+}

@@ -1,0 +1,77 @@
+import type { Budget, Usage } from "../settings.ts";
+import { hasGate, type State, type Unit } from "../state.ts";
+import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { MEASURES } from "../usage.ts";
+import { skip, skipOptions } from "./skipping.ts";
+
+const LABELS: Record<keyof Budget, string> = {
+  dispatches: "agent calls",
+  minutes: "minutes of agent time",
+  tokens: "tokens",
+  cost: "US dollars",
+  requests: "model requests",
+};
+
+function budgetOf(figure: (measure: keyof Budget) => number): Budget {
+  return Object.fromEntries(MEASURES.map((measure) => [measure, figure(measure)])) as Budget;
+}
+
+export function runBudget({ settings, tasks, budgetRaises }: State): Budget {
+  const { run, task } = settings.budgets;
+  return budgetOf((measure) => (run[measure] ?? task[measure] * (tasks.size + 1)) * (budgetRaises + 1));
+}
+
+export function unitBudget({ settings }: State, unit: Unit): Budget {
+  return budgetOf((measure) => settings.budgets.task[measure] * unit.tasks.length * (unit.budgetRaises + 1));
+}
+
+/** Whether another agent may be called, for the run or for one unit. If not, a gate says why. */
+export function withinBudget(turn: Turn, unit?: Unit): boolean {
+  const { state } = turn;
+  const used: Usage = unit ? unit.usage : state.usage;
+  const budget = unit ? unitBudget(state, unit) : runBudget(state);
+  // Calls in flight count already, or parallel jobs would overshoot.
+  const flying = unit ? 0 : [...state.steps.values()].filter(({ step }) => "agent" in step).length;
+  const spent = (measure: keyof Budget): number => used[measure] ?? 0;
+  const measure = MEASURES.find((each) => spent(each) >= budget[each]);
+  if (!measure) return used.dispatches + flying < budget.dispatches;
+  if (!unit && hasGate(state, "budget")) return false;
+  turn.ask({
+    kind: "budget",
+    question: `${unit ? `Task ${unit.id}` : "The run"} has used its budget of ${budget[measure]} ${LABELS[measure]}. Allow more?`,
+    detail: MEASURES.map((each) => {
+      const amount = used[each] === undefined ? "unknown" : Number(spent(each).toFixed(2));
+      return `${LABELS[each]}: ${amount} of ${budget[each]}`;
+    }).join("\n"),
+    options: [
+      {
+        id: "raise",
+        label: "Allow as much again",
+        detail: "Adds the original budget once more, and goes on.",
+      },
+      ...(unit ? skipOptions(unit) : []),
+      STOP,
+    ],
+    ...(unit && { units: [unit.id] }),
+  });
+  return false;
+}
+
+export const answerBudget: AnswerHandler = (turn, { gate, option }) => {
+  if (option !== "raise") return skip(turn, gate.units?.[0], option === "skip");
+  turn.emit({ type: "budget-raised", units: gate.units ?? [] });
+  turn.decide("user", `Raised the budget of ${gate.units ? `task ${gate.units[0]}` : "the run"}.`);
+};
+
+/** The longest that an agent may still work on a step, whatever restarts there were. */
+export function timeLeftMs(state: State, stepId: string): number {
+  const open = state.steps.get(stepId);
+  const unit = open?.step.units.length === 1 ? state.units.get(open.step.units[0] as string) : undefined;
+  const limits = [
+    state.settings.timeouts.agent * 1000 * (unit?.kind === "whole" ? unit.tasks.length : 1),
+    (runBudget(state).minutes - state.usage.minutes) * 60_000,
+    unit ? (unitBudget(state, unit).minutes - unit.usage.minutes) * 60_000 : Number.POSITIVE_INFINITY,
+  ];
+  // Timers overflow past 2^31 ms.
+  return Math.ceil(Math.max(1, Math.min(2 ** 31 - 1, ...limits) - (open?.elapsed ?? 0)));
+}

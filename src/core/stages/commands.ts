@@ -1,0 +1,204 @@
+// The project's commands: how they fare before any change, and what to do when one cannot run.
+import type { CheckResult } from "../checks.ts";
+import type { GateOption } from "../gates.ts";
+import type { Commands } from "../settings.ts";
+import { gatesOf, type State, type Unit } from "../state.ts";
+import type { PlannedCheck } from "../steps.ts";
+import { oneLine, some } from "../text.ts";
+import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { listCommands } from "./approval.ts";
+
+export function projectChecks(state: State, scope: "landing" | "all"): PlannedCheck[] {
+  return state.settings.commands.checks
+    .filter((check) => scope === "all" || check.when !== "phase")
+    .map(({ paths, ...check }) => ({
+      ...check,
+      ...(scope === "landing" && { paths }),
+      baseline: state.atTip.get(check.command)?.log,
+      excuse: state.excuses.get(check.command),
+    }));
+}
+
+export function ownChecks(unit: Unit): PlannedCheck[] {
+  return [...new Set(unit.tasks.flatMap((task) => task.verify))].map((command) => ({
+    command,
+    unit: unit.id,
+  }));
+}
+
+export function isRed(result: CheckResult): boolean {
+  return result.status === "failed" || result.status === "could-not-run";
+}
+
+export function describeResults(results: CheckResult[]): string {
+  return results.map((result) => `$ ${result.command}\n${result.output ?? ""}`.trim()).join("\n\n");
+}
+
+export function nameCommands(results: CheckResult[]): string {
+  return some(
+    results.map((result) => `“${oneLine(result.command, 80)}”`),
+    3,
+  );
+}
+
+export function onBaseline(turn: Turn, results: CheckResult[]): void {
+  turn.emit({ type: "checked", purpose: "baseline", units: [], results, atTip: true });
+  const absent = results.filter((result) => result.absent).map((result) => result.command);
+  if (absent.length > 0) turn.emit({ type: "checks-excused", commands: absent, excuse: "dormant" });
+  const red = results.filter((result) => isRed(result) && !result.absent);
+  const stuck = red.find((result) => result.status === "could-not-run");
+  if (stuck) return askCannotRun(turn, stuck.command, stuck.output ?? "");
+  if (red.length === 0) return turn.emit({ type: "baseline-settled", settled: true });
+  turn.ask({
+    kind: "base-red",
+    question: `The check ${nameCommands(red)} fails before any task has changed anything. What now?`,
+    detail: describeResults(red),
+    options: [
+      {
+        id: "fix",
+        label: "Fix it first",
+        detail: "Adds a task that makes the check pass. Everything else waits for it.",
+        effort: "One more task",
+        when: "The failure has nothing to do with the plan.",
+      },
+      {
+        id: "go-on",
+        label: "Go on past these failures",
+        detail: "Only new failures stop a task. Once the check passes, it must keep passing.",
+        risk: "Without a JUnit or TAP report, failures can only be compared by their lines of output.",
+        when: "The failures are known, or the plan is meant to mend them.",
+      },
+      { id: "retry", label: "Run it again", detail: "For when you have mended the machine, not the code." },
+      STOP,
+    ],
+    recommended: "fix",
+    reason: "A green base makes every later result certain.",
+    subject: JSON.stringify(red.map((result) => result.command)),
+  });
+}
+
+export const answerRedBase: AnswerHandler = (turn, { gate, option }) => {
+  if (option === "retry") return;
+  const commands = JSON.parse(gate.subject ?? "[]") as string[];
+  turn.emit({ type: "baseline-settled", settled: true });
+  if (option === "go-on") {
+    turn.emit({ type: "checks-excused", commands, excuse: "tolerated" });
+    turn.decide("user", `Went on past the failures that ${commands.join(" and ")} already had.`);
+  } else {
+    const spec = `These checks fail before any of the plan is done. Find the cause and mend it.\n\n${gate.detail}`;
+    turn.addTask(
+      { origin: "fix-base", title: "Make the failing checks pass", spec, verify: commands },
+      { first: true },
+    );
+  }
+};
+
+export function askCannotRun(turn: Turn, command: string, output: string): void {
+  const isSetup = turn.state.settings.commands.setup.includes(command);
+  const options: GateOption[] = [
+    { id: "retry", label: "Try again", detail: "For when you have installed what it needs." },
+    {
+      id: "replace",
+      label: "Use another command",
+      detail: "Replaces it for this run.",
+      text: { required: true, prompt: "The command to run instead" },
+    },
+    {
+      id: "drop",
+      label: "Go on without it",
+      detail: "Drops it for this run.",
+      risk: "Less is verified. The report says so.",
+    },
+    STOP,
+  ];
+  const what = isSetup ? "The set-up command" : "The check";
+  const cause = oneLine(output.trim().split("\n").at(-1) ?? "");
+  const question = `${what} “${oneLine(command, 80)}” ${isSetup ? "failed" : "could not run"}: ${cause}`;
+  turn.ask({ kind: "check-cannot-run", question, detail: output, options, subject: command });
+}
+
+export const answerCannotRun: AnswerHandler = (turn, { gate, option, text }) => {
+  turn.emit({ type: "stalls-lifted" });
+  if (option === "retry") return;
+  const { commands } = turn.state.settings;
+  const swap = (command: string): string[] =>
+    command !== gate.subject ? [command] : option === "replace" ? [text] : [];
+  const checks = commands.checks.flatMap((check) =>
+    swap(check.command).map((command) => ({ ...check, command })),
+  );
+  turn.emit({
+    type: "commands-changed",
+    commands: { ...commands, setup: commands.setup.flatMap(swap), checks },
+  });
+  turn.decide(
+    "user",
+    option === "replace" ? `Replaced ${gate.subject} with ${text}.` : `Went on without ${gate.subject}.`,
+  );
+};
+
+/** Detection can only add commands: taking one away would let a task choose what judges it. */
+export function offerDetected(turn: Turn, found: Commands): void {
+  const { settings, waived, proposedCommands } = turn.state;
+  const open = gatesOf(turn.state, "new-commands");
+  const known = (open.length > 0 && proposedCommands) || settings.commands;
+  const isNew = (command: string): boolean => !waived.has(`command:${command}`);
+  const setup = settings.detected.setup && known.setup.length === 0 ? found.setup.filter(isNew) : [];
+  const checks = found.checks.filter(
+    ({ command }) =>
+      settings.detected.checks && isNew(command) && !known.checks.some((each) => each.command === command),
+  );
+  if (setup.length + checks.length === 0) return;
+  const relock = [
+    ...known.relock,
+    ...found.relock.filter(({ file }) => !known.relock.some((each) => each.file === file)),
+  ];
+  const commands = {
+    ...known,
+    setup: [...known.setup, ...setup],
+    checks: [...known.checks, ...checks],
+    relock,
+  };
+  if (settings.preapproved) return adoptCommands(turn, commands);
+  turn.withdraw(open);
+  turn.emit({ type: "commands-proposed", commands });
+  const before = listCommands(settings.commands);
+  turn.ask({
+    kind: "new-commands",
+    question: "A task has given the project new set-up or checks. Run them from now on?",
+    detail: listCommands(commands)
+      .filter((line) => !before.includes(line))
+      .join("\n"),
+    options: [
+      { id: "approve", label: "Run them", detail: "A new check binds from its first pass." },
+      {
+        id: "decline",
+        label: "Leave them out",
+        detail: "The run goes on with the commands it has.",
+        risk: "Less is verified.",
+      },
+    ],
+    recommended: "approve",
+    reason: "They are the standard commands for the new manifest.",
+  });
+}
+
+function addedCommands(state: State, commands: Commands): string[] {
+  const texts = ({ setup, checks }: Commands): string[] => [
+    ...setup,
+    ...checks.map((check) => check.command),
+  ];
+  return texts(commands).filter((command) => !texts(state.settings.commands).includes(command));
+}
+
+function adoptCommands(turn: Turn, commands: Commands): void {
+  turn.emit({ type: "checks-excused", commands: addedCommands(turn.state, commands), excuse: "dormant" });
+  turn.emit({ type: "commands-changed", commands });
+}
+
+export const answerNewCommands: AnswerHandler = (turn, { option }) => {
+  const commands = turn.state.proposedCommands as Commands;
+  if (option === "approve") return adoptCommands(turn, commands);
+  const declined = addedCommands(turn.state, commands);
+  turn.emit({ type: "waived", keys: declined.map((command) => `command:${command}`) });
+  turn.decide("user", `Declined the new commands ${declined.join(", ")}.`);
+};

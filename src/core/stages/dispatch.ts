@@ -1,0 +1,95 @@
+// Which agents to call next, within the limit on jobs.
+import { declaredOverlap } from "../inspection/paths.ts";
+import { idleUnits } from "../schedule.ts";
+import { declaredFiles, gatesOf, hasGate, openSteps, type State, type Unit } from "../state.ts";
+import type { Turn } from "../turn.ts";
+import { withinBudget } from "./budgets.ts";
+import { contestedFiles, yieldsOver } from "./contention.ts";
+import { wantsWhole } from "./degraded.ts";
+import { agentFor, available } from "./outages.ts";
+import { nextDirectionReview } from "./phases.ts";
+import { nextEarlyReview, nextPhaseBatch, startReview } from "./review.ts";
+
+type Job = () => boolean;
+
+export function dispatchAgents(turn: Turn): void {
+  const { state } = turn;
+  for (const unit of [...idleUnits(state, "prepare")]) {
+    if (unit.prepareFrom)
+      turn.start({ kind: "prepare", units: [unit.id], tip: state.tip, from: unit.prepareFrom });
+  }
+  for (const unit of [...idleUnits(state, "hand-over")]) {
+    turn.start({ kind: "hand-over", units: [unit.id], tip: state.tip, work: unit.work });
+  }
+  for (const unit of [...idleUnits(state, "hand-back")]) {
+    turn.start({
+      kind: "implement",
+      units: [unit.id],
+      tip: state.tip,
+      attempt: unit.attempts,
+      degraded: false,
+    });
+  }
+  if (hasGate(state, "base-red", "check-cannot-run", "environment", "agent-unavailable", "fault")) return;
+  if (gatesOf(state, "budget").some((gate) => !gate.units)) return;
+  while (openSteps(state).filter((step) => "agent" in step && step.agent).length < state.settings.jobs) {
+    // A job that cannot start yet gives way to the next kind.
+    if (!jobsInOrder(turn).some((job) => job())) return;
+  }
+}
+
+/** Each starts a step or opens a unit's gate, and says whether it did. Finishing comes before starting. */
+function jobsInOrder(turn: Turn): Job[] {
+  const { state } = turn;
+  const first = (need: "debug" | "review-first"): Unit | undefined =>
+    idleUnits(state, need).values().next().value;
+  const forUnit = (unit: Unit | undefined, start: (unit: Unit) => boolean): boolean =>
+    unit !== undefined && withinBudget(turn) && (!withinBudget(turn, unit) || start(unit));
+  const review = (batch: Parameters<typeof startReview>[1] | undefined): boolean =>
+    batch !== undefined && withinBudget(turn) && startReview(turn, batch);
+  return [
+    () => forUnit(first("review-first"), (unit) => startReview(turn, { units: [unit] })),
+    () => forUnit(first("debug"), (unit) => startDebugger(turn, unit)),
+    () => review(nextPhaseBatch(state)),
+    () => review(nextDirectionReview(state)),
+    () => forUnit(nextReady(state), (unit) => startImplementer(turn, unit)),
+    () => review(nextEarlyReview(state)),
+  ];
+}
+
+function nextReady(state: State): Unit | undefined {
+  if (wantsWhole(state)) return undefined;
+  const { ready, claiming } = state.schedule;
+  if (state.first !== undefined) return ready.findLast((unit) => unit.id === state.first);
+  const claimed = [...claiming].flatMap(declaredFiles);
+  return ready.findLast((unit) =>
+    unit.startedAt === undefined
+      ? !declaredFiles(unit).some((file) => claimed.some((taken) => declaredOverlap(file, taken)))
+      : !yieldsOver(state, unit, contestedFiles(unit)),
+  );
+}
+
+function startImplementer(turn: Turn, unit: Unit): boolean {
+  const { state } = turn;
+  const stronger = unit.ladder.cause !== undefined && state.settings.agents.stronger;
+  const agent = available(turn, stronger || agentFor(state, "implementer"));
+  if (!agent) return false;
+  const degraded = unit.ladder.degraded || unit.kind === "whole";
+  const attempt = unit.attempts + 1;
+  turn.start({
+    kind: "implement",
+    units: [unit.id],
+    tip: state.tip,
+    attempt,
+    agent,
+    work: unit.work,
+    degraded,
+  });
+  return true;
+}
+
+function startDebugger(turn: Turn, unit: Unit): boolean {
+  const agent = available(turn, agentFor(turn.state, "debugger"));
+  if (agent) turn.start({ kind: "debug", units: [unit.id], tip: turn.state.tip, agent, work: unit.work });
+  return agent !== undefined;
+}

@@ -1,0 +1,147 @@
+// What an implementer's attempt comes to. Its word decides nothing: git's account of the change does.
+import type { Attempt, Failure } from "../events.ts";
+import { fingerprint } from "../fingerprint.ts";
+import type { ResultOf } from "../results.ts";
+import { taskIds, type Unit, unitOf } from "../state.ts";
+import type { ImplementOutcome, Outcomes, Step } from "../steps.ts";
+import { firstLines, some } from "../text.ts";
+import type { Turn } from "../turn.ts";
+import { onBlocked } from "./blocked.ts";
+import { offerDetected } from "./commands.ts";
+import { wasOut } from "./outages.ts";
+import { fail } from "./recovery.ts";
+
+type Result = ResultOf<"implementer">;
+type Fault = Omit<Failure, "fingerprint" | "output" | "files"> & Partial<Failure>;
+
+const FREE_REWORDINGS = 2;
+const DECISIONS_KEPT = 10;
+
+export function onImplemented(turn: Turn, step: Step<"implement">, outcome: ImplementOutcome): void {
+  const unit = unitOf(turn.state, step.units[0]);
+  const { ending, change } = outcome;
+  const result = ending.kind === "result" ? ending.result : undefined;
+  const attempt = describeAttempt(unit, outcome, result);
+  turn.emit({ type: "work-saved", unit: unit.id, work: change?.work });
+  if (step.agent && wasOut(turn, step.agent, ending)) return;
+  turn.emit({ type: "attempt-made", unit: unit.id, attempt, byAgent: step.agent !== undefined });
+  turn.need(unit, "implement");
+  for (const each of result?.decisions.slice(0, DECISIONS_KEPT) ?? []) {
+    const summary = typeof each === "string" ? each : each.summary;
+    if (!turn.state.decisions.some((known) => known.summary === summary))
+      turn.decide("agent", summary, { unit });
+  }
+  if (result?.outcome === "blocked") return onBlocked(turn, unit, result);
+
+  const fault = findFault(unit, outcome, result);
+  if (fault) {
+    const { summary, output = "" } = fault;
+    return fail(turn, unit, {
+      files: attempt.files,
+      output,
+      fingerprint: fingerprint(summary + output),
+      ...fault,
+    });
+  }
+  raiseLevel(turn, unit, outcome, result as Result);
+  if (outcome.detected) offerDetected(turn, outcome.detected);
+  turn.need(unit, change ? "land" : "revalidate");
+}
+
+function describeAttempt(unit: Unit, { change }: ImplementOutcome, result?: Result): Attempt {
+  const { thin = [], outside = [], tampering = [] } = change?.inspection ?? {};
+  const hasOwnCheck = unit.tasks.some((task) => task.verify.length > 0);
+  return {
+    summary: firstLines(result?.summary ?? "", 10),
+    files: change?.files ?? [],
+    concerns: [
+      ...(thin.length > 0 && !hasOwnCheck ? [`Nearly empty new files: ${some(thin, 10)}`] : []),
+      ...(outside.length > 0 ? [`Changed outside the declared files: ${some(outside, 10)}`] : []),
+      ...tampering.slice(0, 20).map(({ file, what }) => `The change to ${file} ${what}`),
+    ],
+    tampering,
+    // A retry builds on the edits of the attempt before, so what that one said of them still holds.
+    contractChanged: !!result?.contractChanged || (!!unit.work && !!unit.attempt?.contractChanged),
+    alreadyDone: result?.outcome === "already-done" && !change,
+    tryByHand: result?.tryByHand.slice(0, 10) ?? [],
+  };
+}
+
+/** The output gate. */
+function findFault(unit: Unit, outcome: ImplementOutcome, result?: Result): Fault | undefined {
+  const { ending, change, refused, unresolved } = outcome;
+  const output = "message" in ending ? ending.message : result?.summary;
+  if (ending.kind === "overflow") return { class: "A", summary: "The agent's context overflowed.", output };
+  const gaveUp =
+    (ending.kind === "timeout" && "The agent timed out.") ||
+    (ending.kind === "invalid" && "The agent gave no valid result.") ||
+    (result?.outcome === "failed" && "The agent reported that it failed.");
+  const { faults = [], missing = [] } = change?.inspection ?? outcome.withheld ?? {};
+  if (faults.length > 0)
+    return { class: "C", summary: "The change cannot land as it is.", output: faults.join("\n") };
+  if (!change) {
+    if (result?.outcome === "already-done") return undefined;
+    return { class: "A", summary: gaveUp || "The agent said it was done, but changed nothing.", output };
+  }
+  // Rework is a further commit, so the files may have been dealt with by an earlier one.
+  if (missing.length > 0 && unit.commits.length === 0) {
+    return { class: "B", summary: `Declared files are missing: ${some(missing)}.`, files: missing };
+  }
+  if (gaveUp) return { class: "C", summary: gaveUp, output };
+  const untouched = unresolved.filter((file) => !result?.resolved.includes(file));
+  if (untouched.length > 0) {
+    const advice = "Resolve each, or name it under `resolved` in the result if it is right as it stands.";
+    return {
+      class: "C",
+      summary: `Conflicts were left unresolved in ${some(untouched)}.`,
+      output: advice,
+      files: untouched,
+    };
+  }
+  const done = result?.tasks?.length && unit.commits.length === 0 ? result.tasks : undefined;
+  const undone = done && unit.tasks.length > 1 ? taskIds(unit).filter((id) => !done.includes(id)) : [];
+  if (undone.length > 0)
+    return { class: "B", summary: `The result leaves out task ${some(undone)}.`, files: [] };
+  if (refused?.by === "content")
+    return { class: "C", summary: "A commit hook refused the change.", output: refused.output };
+  if (!refused) return undefined;
+  const rewordings = unit.failures.slice(unit.ladder.from).filter((each) => each.free && each.class === "C");
+  const summary =
+    "A hook refused the commit message. Leave the files as they are, and give a `commitMessage` that it accepts.";
+  return { class: "C", summary, output: refused.output, free: rewordings.length < FREE_REWORDINGS };
+}
+
+function raiseLevel(turn: Turn, unit: Unit, { change }: ImplementOutcome, result: Result): void {
+  const { concerns = [], tampering = [], contractChanged } = unit.attempt ?? {};
+  const sensitive = change?.inspection.sensitive ?? [];
+  if (tampering[0]) turn.raise(unit, "L2", `the change to ${tampering[0].file} ${tampering[0].what}`);
+  if (contractChanged && sensitive.length > 0)
+    turn.raise(unit, "L2", `a contract changed in ${some(sensitive)}`);
+  if (result.level) turn.raise(unit, result.level, "the implementer asked for it");
+  if (change?.inspection.changesCode) turn.raise(unit, "L1", "it changed code");
+  if (concerns[0]) turn.raise(unit, "L1", concerns[0]);
+  if (result.confidence === "low") turn.raise(unit, "L2", "the implementer has low confidence");
+}
+
+export function onPrepared(turn: Turn, step: Step<"prepare">, outcome: Outcomes["prepare"]): void {
+  const unit = unitOf(turn.state, step.units[0]);
+  const { work, files, conflicts } = outcome;
+  const attempt = {
+    summary: "",
+    files,
+    concerns: [],
+    tampering: [],
+    contractChanged: false,
+    alreadyDone: false,
+    tryByHand: [],
+  };
+  turn.emit({ type: "work-saved", unit: unit.id, work });
+  turn.emit({ type: "attempt-made", unit: unit.id, attempt, byAgent: false });
+  if (conflicts.length > 0) fail(turn, unit, conflictFailure(conflicts));
+  else turn.need(unit, work ? "land" : "revalidate");
+}
+
+export function conflictFailure(files: string[]): Failure {
+  const summary = `The change conflicts with what has landed since, in ${some(files)}.`;
+  return { class: "conflict", summary, output: "", files, fingerprint: "conflict", free: true };
+}

@@ -1,0 +1,64 @@
+// What a step in flight can need from a person: a permission, or the mending of a fault.
+import { gatesOf, openSteps, type State } from "../state.ts";
+import type { Stall } from "../steps.ts";
+import { oneLine } from "../text.ts";
+import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { askCannotRun } from "./commands.ts";
+
+/** A step's id outlives a restart, so an answer given meanwhile is found by the same request. */
+export function permissionKey(step: string, action: string): string {
+  return `${step}\n${action}`;
+}
+
+export function askPermission(turn: Turn, step: string, action: string): void {
+  const subject = permissionKey(step, action);
+  if (turn.state.permissions.has(subject)) return;
+  const task = turn.state.steps.get(step)?.step.units[0];
+  turn.ask({
+    kind: "permission",
+    question: `${task ? `The agent on task ${task}` : "An agent"} asks for permission: ${oneLine(action)}`,
+    detail: action,
+    options: [
+      { id: "allow", label: "Allow", detail: "For this attempt only.", risk: "It runs with your rights." },
+      { id: "deny", label: "Refuse", detail: "The agent has to find another way." },
+    ],
+    subject,
+  });
+}
+
+export const answerPermission: AnswerHandler = (turn, { gate, option }) =>
+  turn.emit({ type: "permission-answered", key: gate.subject ?? "", allowed: option === "allow" });
+
+/** Ids of the steps that wait for a permission. */
+export function askingSteps(state: State): Set<string | undefined> {
+  return new Set(gatesOf(state, "permission").map((gate) => gate.subject?.split("\n", 1)[0]));
+}
+
+/** Questions and advice that nothing waits for any more. */
+export function dropStale(turn: Turn): void {
+  const { state } = turn;
+  turn.withdraw(
+    gatesOf(state, "permission").filter((gate) => !state.steps.has(gate.subject?.split("\n", 1)[0] ?? "")),
+  );
+  for (const step of openSteps(state)) {
+    if (step.kind === "advise" && !state.gates.has(step.gate)) turn.emit({ type: "step-ended", id: step.id });
+  }
+}
+
+export function onStalled(turn: Turn, id: string, { message, setup }: Stall): void {
+  turn.emit({ type: "step-stalled", id });
+  if (turn.state.ended) return turn.emit({ type: "noted", text: message, units: [] });
+  if (setup !== undefined) return askCannotRun(turn, setup, message);
+  turn.ask({
+    kind: "fault",
+    question: `Stepwell cannot go on: ${oneLine(message, 300)}`,
+    detail: message,
+    options: [
+      { id: "retry", label: "Try again", detail: "For when you have mended the cause. No work was lost." },
+      STOP,
+    ],
+    recommended: "retry",
+  });
+}
+
+export const answerFault: AnswerHandler = (turn) => turn.emit({ type: "stalls-lifted" });

@@ -1,0 +1,157 @@
+// The landing queue: all that waits goes as one batch, which is bisected only if it fails.
+import type { CheckResult } from "../checks.ts";
+import type { Failure } from "../events.ts";
+import { filesNamedIn, fingerprint } from "../fingerprint.ts";
+import { dependantsOf, idleUnits } from "../schedule.ts";
+import { type State, type Unit, unitOf } from "../state.ts";
+import type { Outcomes, Step, Work } from "../steps.ts";
+import { oneLine, some } from "../text.ts";
+import type { Turn } from "../turn.ts";
+import { isRed, ownChecks, projectChecks } from "./commands.ts";
+import { yieldsOver } from "./contention.ts";
+import { suspectEnvironment } from "./environment.ts";
+import { conflictFailure } from "./execution.ts";
+import { fail } from "./recovery.ts";
+import { completeUndo } from "./undo.ts";
+
+/** It is checked alone and then reviewed, and lands only after that. */
+function awaitsClearance(unit: Unit): boolean {
+  return unit.level >= "L2" && !unit.cleared;
+}
+
+function nextBatch(state: State): Unit[] {
+  const queue = [...idleUnits(state, "land")];
+  if (state.first !== undefined) return queue.filter((unit) => unit.id === state.first);
+  const suspects = queue.filter((unit) => state.suspects.includes(unit.id) && !awaitsClearance(unit));
+  if (suspects.length > 0) return suspects.slice(0, Math.ceil(suspects.length / 2));
+  const free = queue.filter((unit) => !yieldsOver(state, unit, unit.attempt?.files ?? []));
+  return free[0] && awaitsClearance(free[0]) ? [free[0]] : free.filter((unit) => !awaitsClearance(unit));
+}
+
+export function startLanding(turn: Turn): boolean {
+  const { state } = turn;
+  const batch = nextBatch(state);
+  if (batch.length === 0) return false;
+  turn.start({
+    kind: "land",
+    units: batch.map((unit) => unit.id),
+    tip: state.tip,
+    works: batch.map((unit) => unit.work as Work),
+    checks: [...batch.flatMap(ownChecks), ...projectChecks(state, "landing")],
+    guard: batch
+      .filter(awaitsClearance)
+      .flatMap((unit) => unit.attempt?.tampering.filter(({ listed }) => !listed) ?? []),
+  });
+  return true;
+}
+
+export function onLandingChecked(turn: Turn, step: Step<"land">, outcome: Outcomes["land"]): void {
+  const { state } = turn;
+  const { merged, results } = outcome;
+  const units = merged.map(({ unit }) => unitOf(state, unit));
+  const clean = !results.some((result) => isRed(result) || result.vanished);
+  const narrow = (ids: string[]): void => {
+    if (ids.length + state.suspects.length > 0) turn.emit({ type: "suspects-narrowed", units: ids });
+  };
+  if (units.length > 1 && !clean) {
+    turn.emit({ type: "checked", purpose: "landing", units: [], results, atTip: false });
+    return narrow(units.map((unit) => unit.id));
+  }
+  const [alone] = units;
+  const lands = units.length !== 1 || mayLand(turn, alone as Unit, step, outcome);
+  narrow(lands ? state.suspects.filter((id) => !step.units.includes(id)) : []);
+  // Until the others have landed, a conflict may be with work that never does.
+  if (!lands) return;
+  if (units.length > 0) {
+    turn.emit({
+      type: "checked",
+      purpose: "landing",
+      units: units.map((unit) => unit.id),
+      results,
+      atTip: true,
+    });
+    turn.emit({ type: "landed", commits: merged });
+    for (const unit of units) turn.need(unit, needsBatchReview(state, unit) ? "review-landed" : "accepted");
+  }
+  for (const { unit, files } of outcome.conflicts) fail(turn, unitOf(state, unit), conflictFailure(files));
+  for (const unit of outcome.empty.map((id) => unitOf(state, id))) {
+    turn.emit({ type: "work-saved", unit: unit.id });
+    turn.need(unit, "revalidate");
+  }
+  for (const unit of units) {
+    completeUndo(turn, unit);
+    if (unit.commits.length > 1 && unit.attempt?.contractChanged) invalidateDependants(turn, unit);
+  }
+}
+
+export function needsBatchReview(state: State, unit: Unit): boolean {
+  return !unit.cleared && (unit.openFindings.length > 0 || (state.settings.review && unit.level !== "L0"));
+}
+
+/** Judges a unit that was checked by itself, so that whatever went wrong is its own. */
+function mayLand(
+  turn: Turn,
+  unit: Unit,
+  step: Step<"land">,
+  { results, guarded }: Outcomes["land"],
+): boolean {
+  const { state } = turn;
+  const tampering = unit.attempt?.tampering ?? [];
+  const testsMayGo =
+    unit.cleared || !!unit.undoes || (tampering.length > 0 && tampering.every(({ listed }) => listed));
+  const shrunk = testsMayGo ? [] : results.filter((result) => result.vanished);
+  const red =
+    results.find(isRed) ??
+    shrunk.find((result) => tampering.length === 0 && state.excuses.get(result.command) === "tolerated");
+  if (!red && shrunk.length === 0 && !awaitsClearance(unit)) return true;
+
+  turn.emit({ type: "checked", purpose: "landing", units: [unit.id], results, atTip: false });
+  if (red) {
+    const failure = checkFailure(unit, red, unit.work?.parent !== step.tip);
+    if (!suspectEnvironment(turn, unit, red, failure)) fail(turn, unit, failure);
+    return false;
+  }
+  const changes = some(step.guard.map(({ file, what }) => `the change to ${file} ${what}`));
+  const disputes = [
+    ...guarded
+      .filter(isRed)
+      .map(
+        (result) =>
+          `“${result.command}” passes only because ${changes}. Without that:\n${result.output ?? ""}`,
+      ),
+    ...shrunk.map(describeVanished),
+  ];
+  if (disputes.length > 0) turn.emit({ type: "disputed", unit: unit.id, disputes });
+  turn.raise(unit, "L2", "tests that ran before no longer run");
+  turn.need(unit, "review-first");
+  return false;
+}
+
+function describeVanished({ command, vanished = [] }: CheckResult): string {
+  return `“${command}” no longer runs these tests: ${some(vanished, 10)}`;
+}
+
+export function checkFailure(unit: Unit, result: CheckResult, combined: boolean): Failure {
+  const output = isRed(result) ? (result.output ?? "") : describeVanished(result);
+  const how = result.status === "could-not-run" ? "could not run" : "failed";
+  const where = combined ? " once the change was merged with what had landed since" : "";
+  const changed = unit.attempt?.files ?? [];
+  return {
+    class: "C",
+    summary: `“${oneLine(result.command, 120)}” ${how}${where}.`,
+    output,
+    files: [...new Set([...filesNamedIn(output, changed), ...changed])].slice(0, 20),
+    fingerprint: fingerprint(result.command + output),
+    ...(result.unit === undefined && { check: result.command }),
+  };
+}
+
+function invalidateDependants(turn: Turn, changed: Unit): void {
+  for (const unit of dependantsOf(changed)) {
+    const done = unit.need === "accepted" || unit.need === "review-landed";
+    if (!done) continue;
+    turn.interrupt(unit);
+    turn.emit({ type: "invalidated", unit: unit.id, because: changed.id });
+    turn.need(unit, "revalidate");
+  }
+}

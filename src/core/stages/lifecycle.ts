@@ -1,0 +1,43 @@
+import type { Gate } from "../gates.ts";
+import { openSteps } from "../state.ts";
+import { Refusal, type Turn } from "../turn.ts";
+
+export function refuseIfOver(turn: Turn): void {
+  const { ended, run } = turn.state;
+  if (!ended) return;
+  const advice = ended.outcome === "failed" ? "Resume it first." : "Start a new run to do more.";
+  throw new Refusal("not-now", `Run ${run} is ${ended.outcome}. ${advice}`);
+}
+
+export function pause(turn: Turn): void {
+  refuseIfOver(turn);
+  if (!turn.state.paused) turn.emit({ type: "run-paused" });
+}
+
+export function resume(turn: Turn): void {
+  const { ended, paused } = turn.state;
+  if (ended?.outcome === "cancelled") refuseIfOver(turn);
+  if (paused || ended?.outcome === "failed") reopen(turn);
+}
+
+/** Puts a paused, failed or completed run back to work. */
+export function reopen(turn: Turn): void {
+  const { ended, paused } = turn.state;
+  if (ended?.outcome === "cancelled") refuseIfOver(turn);
+  if (!ended && !paused) return;
+  turn.emit({ type: "run-resumed" });
+  turn.emit({ type: "preflight-due" });
+  if (ended?.stoppedAt) askAgain(turn, ended.stoppedAt);
+}
+
+export function askAgain(turn: Turn, { id: _, ...gate }: Gate): void {
+  turn.ask(gate);
+}
+
+export function cancel(turn: Turn): void {
+  const { state } = turn;
+  if (state.ended?.outcome !== "failed") refuseIfOver(turn);
+  for (const { id, kind } of openSteps(state)) if (kind !== "publish") turn.emit({ type: "step-ended", id });
+  turn.withdraw(state.gates.values());
+  turn.emit({ type: "run-ended", outcome: "cancelled" });
+}

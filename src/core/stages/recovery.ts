@@ -1,0 +1,184 @@
+// The ladder that a failing unit climbs: retries by class, the debugger, degraded mode, a gate.
+import type { Failure } from "../events.ts";
+import type { GateOption } from "../gates.ts";
+import { leadTask, taskIds, type Unit, unitOf } from "../state.ts";
+import type { Outcomes, Step } from "../steps.ts";
+import { clip, count, oneLine, some } from "../text.ts";
+import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { askAgain } from "./lifecycle.ts";
+import { wasOut } from "./outages.ts";
+import { dropIfOptional, skip, skipOptions } from "./skipping.ts";
+
+const FAILURES_BEFORE_DEBUGGER = 3;
+
+export const RETRY: GateOption = {
+  id: "retry",
+  label: "Retry",
+  detail: "Gives the task a fresh set of retries, with its edits kept.",
+  text: { required: false, prompt: "A hint for the agent (optional)" },
+  effort: "A few more agent calls",
+  when: "You have mended the cause, or can point the way.",
+};
+
+export const TAKE_OVER: GateOption = {
+  id: "take-over",
+  label: "Take it over",
+  detail: "Sets up a folder with the work so far. What you hand back gets the same checks and review.",
+  effort: "Your own time",
+  when: "It is quicker to do than to explain.",
+};
+
+export const REPLAN: GateOption = {
+  id: "replan",
+  label: "Replan",
+  detail: "Reads the plan's file again, so edit that first. Finished work stays.",
+  when: "The plan itself asks for the wrong thing.",
+};
+
+export function countedFailures(unit: Unit): Failure[] {
+  return unit.failures.slice(unit.ladder.from).filter((failure) => !failure.free);
+}
+
+export function fail(turn: Turn, unit: Unit, failure: Failure): void {
+  turn.emit({ type: "attempt-failed", unit: unit.id, failure });
+  turn.need(unit, "implement");
+  if (failure.class === "conflict") {
+    const conflicts = unit.failures.slice(unit.ladder.from).filter((each) => each.class === "conflict");
+    if (conflicts.length > turn.state.settings.limits.conflicts) giveUp(turn, unit);
+  } else if (failure.class === "A" && unit.kind === "chain" && unit.commits.length === 0) {
+    const reason = `Tasks ${some(taskIds(unit))} produced nothing together, so each goes by itself.`;
+    turn.emit({
+      type: "units-regrouped",
+      dropped: [unit.id],
+      groups: taskIds(unit).map((id) => ({ tasks: [id] })),
+      reason,
+    });
+  } else if (!failure.free) climb(turn, unit);
+}
+
+function climb(turn: Turn, unit: Unit): void {
+  const { ladder } = unit;
+  const failures = countedFailures(unit);
+  const latest = failures.at(-1);
+  const inClass = (name?: Failure["class"]): number => failures.filter((each) => each.class === name).length;
+  const repeated = failures.slice(0, -1).some((each) => each.fingerprint === latest?.fingerprint);
+  const varied = inClass("A") >= 2 || inClass(latest?.class) < failures.length;
+  const lastRung = ladder.degraded && unit.kind !== "whole";
+
+  if (lastRung || ladder.giveUp) giveUp(turn, unit);
+  else if (ladder.cause === undefined && (repeated || failures.length >= FAILURES_BEFORE_DEBUGGER))
+    turn.need(unit, "debug");
+  else if (inClass(latest?.class) <= turn.state.settings.limits.retriesPerClass) turn.need(unit, "implement");
+  else if (varied && unit.kind !== "whole") {
+    const reason = `Its retries are used up after failures in class ${failures.map((each) => each.class).join(", ")}.`;
+    turn.emit({ type: "degraded", unit: unit.id, reason });
+    turn.need(unit, "implement");
+  } else giveUp(turn, unit);
+}
+
+export function onDebugged(turn: Turn, step: Step<"debug">, { ending }: Outcomes["debug"]): void {
+  const unit = unitOf(turn.state, step.units[0]);
+  if (wasOut(turn, step.agent, ending)) return;
+  const result = ending.kind === "result" ? ending.result : undefined;
+  const cause = clip(result?.cause ?? "The debugger gave no usable result.", 2000);
+  const scope = result?.action === "fail-phase" ? " The debugger advises giving up the whole phase." : "";
+  turn.emit({
+    type: "diagnosed",
+    unit: unit.id,
+    cause: cause + scope,
+    giveUp: !!result && result.action !== "retry",
+  });
+  if (result)
+    turn.emit({
+      type: "directed",
+      unit: unit.id,
+      direction: clip(`${cause}\n${result.direction}`.trim(), 4000),
+    });
+  climb(turn, unit);
+}
+
+function giveUp(turn: Turn, unit: Unit): void {
+  turn.need(unit, "implement");
+  turn.emit({ type: "unit-failed", unit: unit.id });
+  if (dropIfOptional(turn, unit)) return;
+  const last = unit.failures.at(-1);
+  const shown = unit.failures.slice(-8);
+  const numberOf = (index: number): number => unit.failures.length - shown.length + index + 1;
+  turn.ask({
+    kind: "task-failed",
+    question: `Task ${unit.id} (${oneLine(leadTask(unit).title, 60)}) failed after ${count(unit.attempts, "attempt")}. ${oneLine(last?.summary ?? "")}`,
+    detail: [
+      shown.map((each, index) => `${numberOf(index)}. ${oneLine(each.summary, 300)}`).join("\n"),
+      unit.ladder.cause && `The debugger's finding: ${unit.ladder.cause}`,
+      last?.output && `The last failure:\n${last.output}`,
+    ]
+      .filter(Boolean)
+      .join("\n\n"),
+    options: [
+      RETRY,
+      {
+        id: "degraded",
+        label: "Retry in degraded mode",
+        detail:
+          "One continuing context does the work and mends its own review findings. Checks and review still apply.",
+        when: "Fresh contexts keep losing the thread.",
+      },
+      TAKE_OVER,
+      ...skipOptions(unit),
+      REPLAN,
+      STOP,
+    ],
+    recommended: "retry",
+    reason: "Its edits are kept, and a hint is often all that is missing.",
+    units: [unit.id],
+  });
+}
+
+export function retry(turn: Turn, unit: Unit, hint: string): void {
+  turn.withdraw(unit.gates);
+  turn.emit({ type: "ladder-reset", unit: unit.id });
+  if (hint) {
+    turn.emit({ type: "directed", unit: unit.id, direction: hint });
+    turn.decide("user", `Retry with the hint: ${hint}`, { unit });
+  }
+  turn.need(unit, "implement");
+}
+
+/** Answers the options that every gate about a unit's failure shares. */
+export const answerFailure: AnswerHandler = (turn, { gate, option, text }) => {
+  const unit = unitOf(turn.state, gate.units?.[0]);
+  if (option === "skip" || option === "skip-alone") return skip(turn, unit.id, option === "skip");
+  if (option === "replan") {
+    askAgain(turn, gate);
+    return turn.emit({ type: "preflight-due" });
+  }
+  if (option === "hand-back") return turn.need(unit, "hand-back");
+  retry(turn, unit, text);
+  if (option === "take-over") turn.need(unit, "hand-over");
+  if (option === "degraded") turn.emit({ type: "degraded", unit: unit.id, reason: "The user asked for it." });
+};
+
+export function onHandedOver(turn: Turn, step: Step<"hand-over">, { folder }: Outcomes["hand-over"]): void {
+  const unit = unitOf(turn.state, step.units[0]);
+  turn.decide("user", `Took task ${unit.id} over by hand.`, { unit });
+  turn.ask({
+    kind: "taken-over",
+    question: `Task ${unit.id} is yours, in ${folder}. Hand it back when you are done.`,
+    detail: `${unit.tasks.map((task) => `${task.id} ${task.title}\n${task.spec}`).join("\n\n")}\n\nEdit the files in ${folder}. There is no need to commit.`,
+    options: [
+      {
+        id: "hand-back",
+        label: "Hand it back",
+        detail: "Sends the folder's changes through the checks and review.",
+      },
+      {
+        ...RETRY,
+        label: "Leave it to the agent",
+        detail: "The agent tries again, without the folder's changes.",
+      },
+      STOP,
+    ],
+    recommended: "hand-back",
+    units: [unit.id],
+  });
+}

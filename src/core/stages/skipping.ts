@@ -1,0 +1,61 @@
+import type { GateOption } from "../gates.ts";
+import { dependantsOf } from "../schedule.ts";
+import { isSettled, leadTask, taskIds, type Unit, unitOf } from "../state.ts";
+import { some } from "../text.ts";
+import type { Turn } from "../turn.ts";
+
+/** Dependants that cannot be done without the unit. What has landed stands. */
+function stranded(unit: Unit): Unit[] {
+  return unit.commits.length > 0
+    ? []
+    : dependantsOf(unit).filter((each) => !isSettled(each) && each.commits.length === 0);
+}
+
+export function skipOptions(unit: Unit): GateOption[] {
+  const strands = stranded(unit).flatMap(taskIds);
+  const waiver =
+    unit.commits.length > 0
+      ? "What it has landed stays, and the report shows your waiver."
+      : "The report shows your waiver.";
+  if (strands.length === 0)
+    return [{ id: "skip", label: "Skip it", detail: `Nothing waits for it. ${waiver}` }];
+  return [
+    { id: "skip", label: "Skip it", detail: `Also skips what depends on it: ${some(strands)}. ${waiver}` },
+    {
+      id: "skip-alone",
+      label: "Skip only this task",
+      detail: `Runs ${some(strands)} without it.`,
+      risk: "They may fail for want of it.",
+      when: "They only came after it, and do not need it.",
+    },
+  ];
+}
+
+/** The user's waiver of a unit. */
+export function skip(turn: Turn, id: string | undefined, withDependants: boolean): void {
+  const unit = unitOf(turn.state, id);
+  const others = withDependants ? stranded(unit) : [];
+  const strands = others.length > 0 ? `, which strands ${some(others.flatMap(taskIds))}` : "";
+  turn.decide("user", `Skipped task ${some(taskIds(unit))}${strands}.`, { unit });
+  turn.emit({ type: "waived", keys: [unit, ...others].flatMap(taskIds).map((task) => `task:${task}`) });
+  leaveOut(turn, unit, "Skipped by the user", others);
+  // With the mending skipped, the question of what to do about a red base is open again.
+  if (leadTask(unit).origin === "fix-base") turn.emit({ type: "baseline-settled", settled: false });
+}
+
+/** An optional unit that fails asks nobody, unless it would strand work that is not optional. */
+export function dropIfOptional(turn: Turn, unit: Unit): boolean {
+  const others = stranded(unit);
+  const optional = [unit, ...others].every((each) => each.tasks.every((task) => task.optional));
+  if (!optional || unit.commits.length > 0) return false;
+  leaveOut(turn, unit, "Optional, and it failed", others);
+  return true;
+}
+
+export function leaveOut(turn: Turn, unit: Unit, reason: string, dependants: Unit[]): void {
+  for (const each of [...dependants, unit]) {
+    turn.interrupt(each);
+    const why = each === unit ? { reason } : { reason: `Depends on ${unit.id}`, because: unit.id };
+    turn.emit({ type: "unit-skipped", unit: each.id, ...why });
+  }
+}

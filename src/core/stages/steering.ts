@@ -1,0 +1,88 @@
+// A person's requests about one task, and about a finished run.
+import type { DeliveryKind } from "../requests.ts";
+import { dependantsOf } from "../schedule.ts";
+import { isSettled, openSteps, type State, type Unit } from "../state.ts";
+import { oneLine, some } from "../text.ts";
+import { Refusal, type Turn } from "../turn.ts";
+import { projectChecks } from "./commands.ts";
+import { reopen } from "./lifecycle.ts";
+import { retry } from "./recovery.ts";
+import { skip } from "./skipping.ts";
+import { startUndo } from "./undo.ts";
+
+type TaskRequest = "retry" | "skip" | "undo";
+
+const WHEN_ALLOWED: Record<TaskRequest, string> = {
+  retry: "Only a task that has failed, is blocked or was skipped can be retried.",
+  skip: "Only an unfinished task can be skipped; one that has landed can be undone.",
+  undo: "Only a task that has landed can be undone, and one at a time.",
+};
+
+export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] {
+  if (!unit || state.ended?.outcome === "cancelled" || state.approvedAt === undefined) return [];
+  const stopped = state.ended?.stoppedAt;
+  const gates = [...unit.gates, ...(stopped?.units?.includes(unit.id) ? [stopped] : [])];
+  const stuck = gates.some(({ kind }) =>
+    ["task-failed", "blocked", "rework-exhausted", "taken-over"].includes(kind),
+  );
+  const allowed: Record<TaskRequest, boolean> = {
+    retry: stuck || unit.need === "skipped",
+    skip: !isSettled(unit) && (unit.commits.length === 0 || stuck),
+    undo: unit.commits.length > 0 && state.first === undefined && !unit.undoes,
+  };
+  return (["retry", "skip", "undo"] as const).filter((request) => allowed[request]);
+}
+
+function refuseDuringDelivery(state: State): void {
+  if (openSteps(state).some(({ kind }) => kind === "deliver")) {
+    throw new Refusal("not-now", `Run ${state.run} is being delivered. Resume it to let that finish.`);
+  }
+}
+
+export function steerTask(turn: Turn, request: TaskRequest, task: string, hint = ""): void {
+  const { state } = turn;
+  if (!state.tasks.has(task)) {
+    throw new Refusal(
+      "no-such-task",
+      `Run ${state.run} has no task ${oneLine(task, 60)}. Its tasks are ${some([...state.tasks.keys()], 12)}.`,
+    );
+  }
+  const unit = state.unitOfTask.get(task);
+  if (!unit || !allowedFor(state, unit).includes(request)) {
+    const why = state.ended?.outcome === "cancelled" ? "The run was cancelled." : WHEN_ALLOWED[request];
+    throw new Refusal("not-now", `Cannot ${request} task ${task} now. ${why}`);
+  }
+  refuseDuringDelivery(state);
+  if (state.ended) reopen(turn);
+  if (request === "skip") return skip(turn, unit.id, true);
+  if (request === "undo") return startUndo(turn, unit);
+  const stranded = dependantsOf(unit).filter((each) => each.skipped?.because === unit.id);
+  for (const each of [unit, ...stranded]) retry(turn, each, each === unit ? hint : "");
+}
+
+export function amend(turn: Turn, text: string): void {
+  const { state } = turn;
+  if (!text.trim())
+    throw new Refusal("bad-answer", "An amendment needs its text: say what to add or change.");
+  if (state.approvedAt === undefined && !state.ended)
+    throw new Refusal("not-now", "The plan is not approved yet. Edit its file instead.");
+  refuseDuringDelivery(state);
+  if (state.ended) reopen(turn);
+  turn.decide("user", `Amended the run: ${text}`);
+  turn.addTask({ origin: "amend", title: oneLine(text, 72), spec: text });
+}
+
+export function deliver(turn: Turn, how: DeliveryKind): void {
+  const { state } = turn;
+  if (!state.ended || state.ended.outcome === "failed") {
+    throw new Refusal(
+      "not-now",
+      `Run ${state.run} has not finished. Let it finish, or cancel it to deliver what has landed.`,
+    );
+  }
+  if (state.tip === state.base.commit)
+    throw new Refusal("not-now", `Run ${state.run} landed nothing, so there is nothing to deliver.`);
+  refuseDuringDelivery(state);
+  const checks = projectChecks(state, "all").filter(({ command }) => !state.waived.has(`check:${command}`));
+  turn.start({ kind: "deliver", units: [], how, tip: state.tip, checks });
+}

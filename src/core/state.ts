@@ -1,0 +1,208 @@
+import type { CheckResult } from "./checks.ts";
+import type { Attempt, Failure, Grouping, Need, ReviewPass, RunCreated } from "./events.ts";
+import type { Decision, Gate, GateKind } from "./gates.ts";
+import type { Level, Phase, Plan, Task } from "./plan.ts";
+import type { DeliveryKind } from "./requests.ts";
+import type { Finding } from "./results.ts";
+import type { Commands, Usage } from "./settings.ts";
+import type { Step, VerifyPurpose, Work, WorkspaceFinding } from "./steps.ts";
+
+/** A record made by Stepwell, never by an agent. */
+export type Evidence = { at: number } & (
+  | { type: "check"; purpose: VerifyPurpose | "landing"; result: CheckResult }
+  | { type: "review"; commit: string; log: string; passed: boolean }
+  | { type: "diff"; commit: string }
+  | { type: "sign-off"; commit: string }
+);
+
+/** What one implementer is given, and what lands as one commit. Its id is its first task's. */
+export interface Unit {
+  id: string;
+  /** Names the unit in refs and paths, where a task's id cannot be trusted. */
+  serial: number;
+  tasks: Task[];
+  kind?: Grouping["kind"];
+  level: Level;
+  need: Need;
+  step?: string;
+  gates: Set<Gate>;
+  /** The tip that its first attempt started from. */
+  startedAt?: string;
+  prepareFrom?: Step<"prepare">["from"];
+  /** The units whose commits this one reverts. */
+  undoes?: string[];
+  attempts: number;
+  attempt?: Attempt;
+  work?: Work;
+  /** Every failure, oldest first. Those from `ladder.from` on count against its retries. */
+  failures: Failure[];
+  /** The failure that the next attempt has to mend. */
+  pending?: Failure;
+  ladder: { from: number; cause?: string; giveUp: boolean; degraded: boolean; rounds: number };
+  degradedReason?: string;
+  direction?: string;
+  cited: string[];
+  disputes: string[];
+  /** The first of the two passes over unlanded work found nothing critical. */
+  meetsSpecification: boolean;
+  cleared: boolean;
+  /** Unlanded work as each pass last saw it. */
+  reviewedWork: Partial<Record<ReviewPass, Work>>;
+  reviewed: boolean;
+  findings: Finding[];
+  openFindings: Finding[];
+  commits: string[];
+  unreviewedCommits: string[];
+  evidence: Evidence[];
+  /** Its own checks that passed before its change. Absent until tried. */
+  provesNothing?: string[];
+  skipped?: { reason: string; because?: string };
+  usage: Usage;
+  budgetRaises: number;
+
+  // The rest is an index, which `schedule.ts` keeps.
+  dependants: { unit: Unit; awaits: Release }[];
+  dependencies: { unit: Unit; awaits: Release }[];
+  phases: PhaseState[];
+  /** Dependencies and phases that it still waits for. */
+  blockers: number;
+  /** The weight of the longest path from here to the end. */
+  rank: number;
+}
+
+/** How far a unit has come for those that depend on it: nowhere, landed, accepted. */
+export type Release = 0 | 1 | 2;
+
+export interface PhaseState {
+  phase: Phase;
+  checked: boolean;
+  onCourse: boolean;
+  handedOff: boolean;
+  repairs: number;
+  findings: Finding[];
+
+  // An index, as in `Unit`.
+  units: Unit[];
+  waiting: Unit[];
+  /** Units that are neither accepted nor skipped. */
+  open: number;
+  /** Of those, the ones that are getting on, or could, without a batch review or a person. */
+  active: number;
+  toReview: Set<Unit>;
+}
+
+export interface Schedule {
+  /** Units that an implementer could take now. The best is last. */
+  ready: Unit[];
+  /** Other units with no step and no gate, by what they need. */
+  idle: Map<Need, Set<Unit>>;
+  /** Started and not landed, so their declared files are taken. */
+  claiming: Set<Unit>;
+  /** Landed, with a dependant that waits for their acceptance. */
+  awaited: Set<Unit>;
+  /** Started, with own checks not yet tried on the tree before their change. */
+  untried: Set<Unit>;
+  reviewable: Set<PhaseState>;
+  /** No open unit, and not yet handed off. */
+  closing: Set<PhaseState>;
+  open: number;
+}
+
+export interface OpenStep {
+  step: Step;
+  since: number;
+  /** Time worked on it, over all restarts. */
+  elapsed: number;
+  stalled: boolean;
+}
+
+export interface State extends Omit<RunCreated, "type" | "groups"> {
+  createdAt: number;
+  updatedAt: number;
+  approvedAt?: number;
+  paused: boolean;
+  ended?: { outcome: "completed" | "failed" | "cancelled"; at: number; stoppedAt?: Gate };
+  clear: boolean;
+  workspace: WorkspaceFinding[];
+  proposedPlan?: { plan: Plan; digest: string };
+  proposedCommands?: Commands;
+
+  tip: string;
+  published?: { tip: string; branchAt?: string };
+  /** Someone else's commits became the tip, so a past tip may no longer be its ancestor. */
+  adopted: boolean;
+  audited?: string;
+  delivery?: { how: DeliveryKind; ok: boolean; message: string };
+
+  tasks: Map<string, Task>;
+  units: Map<string, Unit>;
+  unitOfTask: Map<string, Unit>;
+  phases: Map<number, PhaseState>;
+  schedule: Schedule;
+  /** A unit that must land before any other is worked on. */
+  first?: string;
+  /** A failed batch that is being bisected. */
+  suspects: string[];
+  failedTasks: Set<string>;
+  wholeTaken: boolean;
+
+  baselineSettled: boolean;
+  excuses: Map<string, "tolerated" | "dormant">;
+  /** Each project check's latest result on a tip. */
+  atTip: Map<string, CheckResult>;
+  passes: Map<string, CheckResult>;
+  auditResults: CheckResult[];
+  flaky: Set<string>;
+
+  steps: Map<string, OpenStep>;
+  gates: Map<string, Gate>;
+  gatesByKind: Map<GateKind, Set<Gate>>;
+  advice: Map<string, string>;
+  decisions: Decision[];
+  waived: Set<string>;
+  permissions: Map<string, boolean>;
+  outages: Map<string, { until: number; count: number }>;
+  usage: Usage;
+  budgetRaises: number;
+  counters: { steps: number; gates: number; units: number };
+}
+
+export function unitOf(state: State, id: string | undefined): Unit {
+  const unit = state.units.get(id ?? "");
+  if (!unit) throw new Error(`The run has no unit ${id}.`);
+  return unit;
+}
+
+export function phaseOf(state: State, id: number | undefined): PhaseState {
+  const phase = state.phases.get(id ?? Number.NaN);
+  if (!phase) throw new Error(`The run has no phase ${id}.`);
+  return phase;
+}
+
+export function leadTask(unit: Unit): Task {
+  return unit.tasks[0] as Task;
+}
+
+export function taskIds(unit: Unit): string[] {
+  return unit.tasks.map((task) => task.id);
+}
+
+export function declaredFiles(unit: Unit): string[] {
+  return unit.tasks.flatMap((task) => task.files);
+}
+
+export function isSettled(unit: Unit): boolean {
+  return unit.need === "accepted" || unit.need === "skipped";
+}
+
+export function gatesOf(state: State, ...kinds: GateKind[]): Gate[] {
+  return kinds.flatMap((kind) => [...(state.gatesByKind.get(kind) ?? [])]);
+}
+
+export function hasGate(state: State, ...kinds: GateKind[]): boolean {
+  return kinds.some((kind) => state.gatesByKind.get(kind)?.size);
+}
+
+export function openSteps(state: State): Step[] {
+  return Array.from(state.steps.values(), ({ step }) => step);
+}

@@ -1,0 +1,104 @@
+import type { Event, Need } from "./events.ts";
+import { evolve } from "./evolve.ts";
+import type { Decision, Gate } from "./gates.ts";
+import { type Level, newTask, type Task } from "./plan.ts";
+import { gatesOf, leadTask, type State, type Unit } from "./state.ts";
+import type { StepDraft } from "./steps.ts";
+import { clip } from "./text.ts";
+
+/** Thrown before a turn has emitted anything. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: "no-such-gate" | "answered" | "bad-answer" | "no-such-task" | "not-now",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** One input's events. Each is folded in as it is emitted, so that later rules see its effect. */
+export class Turn {
+  readonly events: Event[] = [];
+
+  constructor(
+    readonly state: State,
+    readonly at: number,
+  ) {}
+
+  emit(event: Event): void {
+    evolve(this.state, event, this.at);
+    this.events.push(event);
+  }
+
+  start(draft: StepDraft): void {
+    this.emit({ type: "step-started", step: { ...draft, id: `s${this.state.counters.steps + 1}` } });
+  }
+
+  /** Opens a gate, unless the same question about the same subject is open. */
+  ask(draft: Omit<Gate, "id">): void {
+    const open = draft.units ? [] : gatesOf(this.state, draft.kind);
+    if (open.some((gate) => !gate.units && gate.subject === draft.subject && gate.phase === draft.phase))
+      return;
+    this.emit({ type: "gate-opened", gate: { ...draft, id: `g${this.state.counters.gates + 1}` } });
+  }
+
+  withdraw(gates: Iterable<Gate>): void {
+    for (const { id } of [...gates]) this.emit({ type: "gate-closed", id });
+  }
+
+  need(unit: Unit, need: Need): void {
+    if (unit.need !== need) this.emit({ type: "unit-needs", unit: unit.id, need });
+  }
+
+  /** Takes a unit out of whatever it is in. Others in the same step are simply scheduled again. */
+  interrupt(unit: Unit): void {
+    if (unit.step) this.emit({ type: "step-ended", id: unit.step });
+    this.withdraw(unit.gates);
+  }
+
+  /** A level goes up and never down. */
+  raise(unit: Unit, level: Level, reason: string): void {
+    if (level > unit.level) this.emit({ type: "level-raised", unit: unit.id, level, reason });
+  }
+
+  decide(
+    by: Decision["by"],
+    summary: string,
+    about: { unit?: Unit; phase?: number; question?: string } = {},
+  ): string {
+    const id = `D${this.state.decisions.length + 1}`;
+    const { unit, question } = about;
+    const phase = unit ? leadTask(unit).phase : about.phase;
+    const decision = { id, by, summary: clip(summary, 2000), task: unit?.id, phase, question };
+    this.emit({ type: "decision-logged", decision });
+    return id;
+  }
+
+  addTask(
+    fields: Pick<Task, "title" | "spec"> & Required<Pick<Task, "origin">> & Partial<Task>,
+    extra: Omit<Extract<Event, { type: "task-added" }>, "type" | "task"> = {},
+  ): void {
+    let number = 1;
+    while (this.state.tasks.has(`${fields.origin}-${number}`)) number++;
+    const phase = this.state.plan.phases.at(extra.first ? 0 : -1)?.id ?? 1;
+    this.emit({
+      type: "task-added",
+      task: newTask({ id: `${fields.origin}-${number}`, phase, ...fields }),
+      ...extra,
+    });
+  }
+}
+
+export interface Answer {
+  gate: Gate;
+  option: string;
+  text: string;
+}
+
+export type AnswerHandler = (turn: Turn, answer: Answer) => void;
+
+export const STOP = {
+  id: "stop",
+  label: "Stop the run",
+  detail: "Ends the run as failed. What has landed stays on its branch, and resuming asks this again.",
+} as const;

@@ -1,0 +1,47 @@
+import { oneLine, printable } from "../text.ts";
+
+/** Text from a plan or an agent as one line of Markdown that shows that text: no markup, link, mention or HTML. */
+export function plain(text: string, length = 600): string {
+  return oneLine(text, length)
+    .replace(/[\\`*_[\]<>|~&#!$]/g, "\\$&")
+    .replace(/^(\d+)([.)])(?= )|^([-+=])/, "$1\\$2$3")
+    .replace(/(?<=^|\W)@(?=\w)|:(?=\/\/)|(?<=\bwww)\./g, "$&\u2060");
+}
+
+export function code(text: string): string {
+  const line = oneLine(text, 400);
+  const fence = "`".repeat(longestRunOfTicks(line) + 1);
+  const pad = fence.length > 1 ? " " : "";
+  return fence + pad + line + pad + fence;
+}
+
+export function block(text: string): string {
+  const fence = "`".repeat(Math.max(3, longestRunOfTicks(text) + 1));
+  return `${fence}\n${printable(text).trim()}\n${fence}`;
+}
+
+function longestRunOfTicks(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+}
+
+export function bullets(items: string[]): string {
+  return items.map((item) => `- ${item}`).join("\n");
+}
+
+export function table(head: string[], rows: string[][]): string {
+  if (rows.length === 0) return "";
+  // A bar ends the cell even inside a code span.
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell) => cell.replace(/\\?\|/g, "\\|")).join(" | ")} |`;
+  return [line(head), line(head.map(() => "---")), ...rows.map(line)].join("\n");
+}
+
+/** Leaves out a section with nothing in it. */
+export function section(heading: string, ...parts: string[]): string {
+  const body = parts.filter(Boolean).join("\n\n");
+  return body && `${heading}\n\n${body}`;
+}
+
+export function document(...parts: string[]): string {
+  return `${parts.filter(Boolean).join("\n\n")}\n`;
+}

@@ -1,0 +1,162 @@
+import { next } from "../next.ts";
+import { askingSteps } from "../stages/interruptions.ts";
+import { hasGate, openSteps, type State } from "../state.ts";
+import type { Step } from "../steps.ts";
+import { count, some } from "../text.ts";
+import { caveatsOf } from "./caveats.ts";
+import { taskView } from "./tasks.ts";
+import type { Mode, PhaseView, RunView, TaskView } from "./types.ts";
+
+export interface Presence {
+  live: boolean;
+  /** What each agent is doing, by step. Only the process that drives the run knows. */
+  activity?: Map<string, string>;
+}
+
+export function describeStep(step: Step): string {
+  const tasks = some(step.units);
+  switch (step.kind) {
+    case "preflight":
+      return "Looking over the workspace";
+    case "restore":
+      return `Putting the ${step.what} back`;
+    case "adopt":
+      return "Checking the commits that were put on the branch";
+    case "prepare":
+    case "hand-over":
+      return `Preparing ${tasks}`;
+    case "implement":
+      return step.agent
+        ? `Implementing ${tasks}${step.attempt > 1 ? `, attempt ${step.attempt}` : ""}`
+        : `Taking ${tasks} back`;
+    case "debug":
+      return `Debugging ${tasks}`;
+    case "land":
+      return `Checking ${tasks}`;
+    case "verify":
+      return {
+        baseline: "Checking the base",
+        environment: "Checking the last good tip",
+        before: `Trying the check of ${step.checks[0]?.unit} without its change`,
+        revalidate: `Checking ${tasks} on the tip`,
+        phase: `Checking phase ${step.phase}`,
+        audit: "Auditing the final tree",
+      }[step.purpose];
+    case "review":
+      return tasks
+        ? `Reviewing ${tasks}${step.focus === "both" ? "" : ` (${step.focus})`}`
+        : `Reviewing the direction of phase ${step.phase}`;
+    case "advise":
+      return `Asking the advisor about ${step.gate}`;
+    case "publish":
+      return "Moving the branch";
+    case "wait":
+      return `Waiting for the agent until ${new Date(step.until).toISOString()}`;
+    case "deliver":
+      return "Delivering";
+  }
+}
+
+/** Steps that get anywhere without a person. */
+export function workingSteps(state: State): Step[] {
+  const asking = askingSteps(state);
+  return next(state).filter((step) => !asking.has(step.id));
+}
+
+function modeOf(state: State, working: Step[]): Mode {
+  if (state.ended) return state.ended.outcome;
+  if (state.paused) return "paused_by_user";
+  if (hasGate(state, "branch-moved")) return "reconcile_workspace";
+  if (hasGate(state, "plan-changed")) return "replan_required";
+  const busy = working.filter((step) => step.kind !== "advise");
+  if (state.gates.size > 0 && busy.length === 0) return "awaiting_user";
+  const reviews = busy.filter((step) => step.kind === "review");
+  if (reviews.length === 0 || busy.some((step) => step.kind === "implement")) return "executing_task";
+  return reviews.some((step) => step.phase !== undefined) ? "reviewing_phase" : "reviewing_task";
+}
+
+function whatComesNext(state: State, live: boolean): string {
+  const [gate] = state.gates.values();
+  if (state.ended?.outcome === "completed")
+    return state.delivery?.ok ? state.delivery.message : "Read the report, then deliver the branch.";
+  if (state.ended?.outcome === "cancelled")
+    return "Nothing: the run was cancelled. What had landed is on its branch.";
+  if (state.ended)
+    return `Resume it to retry, skip or replan. It stopped at: ${state.ended.stoppedAt?.question}`;
+  if (state.paused) return "Resume it when you are ready.";
+  if (gate) return `Answer ${state.gates.size > 1 ? count(state.gates.size, "gate") : `gate ${gate.id}`}.`;
+  if (!live) return "Resume it: no process is driving it.";
+  const upcoming = state.schedule.ready.at(-1);
+  return upcoming
+    ? `Task ${upcoming.id} starts when it can.`
+    : state.schedule.open > 0
+      ? "The tasks under way are checked and land."
+      : "The audit.";
+}
+
+function phaseViews(state: State, tasks: TaskView[]): PhaseView[] {
+  const views = new Map<number, PhaseView>();
+  for (const { phase, handedOff, open } of state.phases.values()) {
+    views.set(phase.id, {
+      id: phase.id,
+      title: phase.title,
+      state: handedOff && open === 0 ? "accepted" : "pending",
+      done: 0,
+      total: 0,
+    });
+  }
+  for (const task of tasks) {
+    const view = views.get(task.phase) as PhaseView;
+    view.total++;
+    if (task.state === "accepted" || task.state === "skipped") view.done++;
+    if (view.state === "pending" && task.attempts > 0) view.state = "active";
+  }
+  return [...views.values()];
+}
+
+export function runView(state: State, { live, activity }: Presence): RunView {
+  const working = workingSteps(state);
+  const going = !state.ended && !state.paused;
+  const tasks = state.plan.tasks.map((task) => taskView(state, task, live && going));
+  const phases = phaseViews(state, tasks);
+  const currentPhase = phases.findIndex((phase) => phase.state !== "accepted");
+  const shown = live ? next(state).filter((step) => step.kind !== "publish") : [];
+  // An answer given while nothing drove the run has started nothing yet.
+  const idleWork = going && !live && state.gates.size === 0;
+  return {
+    run: state.run,
+    title: state.plan.title,
+    branch: state.branch,
+    base: state.base.branch,
+    tip: state.tip,
+    plan: state.source.path,
+    createdAt: state.createdAt,
+    mode: modeOf(state, working),
+    live,
+    work: working.length > 0 || idleWork,
+    progress: {
+      done: phases.reduce((sum, phase) => sum + phase.done, 0),
+      total: tasks.length,
+      phase: currentPhase < 0 ? phases.length : currentPhase + 1,
+      phases: phases.length,
+    },
+    current: shown.map((step) => ({
+      tasks: step.units.flatMap((id) => state.units.get(id)?.tasks.map((task) => task.id) ?? []),
+      text: describeStep(step),
+      since: state.steps.get(step.id)?.since ?? state.updatedAt,
+      activity: activity?.get(step.id),
+    })),
+    next: whatComesNext(state, live),
+    caveats: caveatsOf(state),
+    phases,
+    tasks,
+    gates: state.ended
+      ? []
+      : [...state.gates.values()].map((gate) => ({
+          ...gate,
+          advice: state.advice.get(gate.id) || undefined,
+        })),
+    usage: { ...state.usage },
+    delivery: openSteps(state).some((step) => step.kind === "deliver") ? null : (state.delivery ?? null),
+  };
+}

@@ -17,7 +17,10 @@ const SLASH_SYNTAX = new RegExp(
   String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?"""|\x60(?:[^\x60\\]|\\[^])*\x60|${QUOTED}`,
   "g",
 );
-const HASH_SYNTAX = new RegExp(String.raw`#.*|"""[^]*?"""|'''[^]*?'''|${QUOTED}`, "g");
+const HASH_SYNTAX = new RegExp(
+  String.raw`#.*|"""(?:[^\\]|\\[^])*?"""|'''(?:[^\\]|\\[^])*?'''|${QUOTED}`,
+  "g",
+);
 const HASH_LANGUAGE = /\.(?:py|rb|exs?|pl|sh|bash|bats|ps1)$/;
 
 /** The lines that hold something other than comments. */

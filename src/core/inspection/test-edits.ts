@@ -15,9 +15,10 @@ const SKIP = [
   /\b(?:it|test|describe|suite)\s*\(.*\{[^}]*\b(?:skip|todo|only)\s*:\s*(?!false|\s)/,
   /\bmark\.(?:skip|skipif|xfail)\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|\b__test__\s*=\s*False/,
   /@(?:unittest\.)?(?:skip\w*|expectedFailure)\b|\b[sS]kipTest\b|\bmarkTestSkipped\b/,
-  /\b[tb]\.Skip(?:f|Now)?\(|^\/\/(?:go:build| \+build)|#\[ignore\b|#\[cfg\((?:any\(\)|false)\)\]/,
+  /\b[tb]\.Skip(?:f|Now)?\(|#\[ignore\b|#\[cfg\((?:any\(\)|false)\)\]/,
   /@(?:Disabled\w*|Ignore)\b|\bassume(?:True|False)\(|\[Ignore\b|\bSkip\s*=\s*"/,
 ];
+const BUILD_CONSTRAINT = /^\/\/(?:go:build| \+build)/;
 /** Added among existing lines, these keep them from running or from failing. */
 const BYPASS = [
   /^(?:if\b.*[\s){:])?return\b(?!.*\b(?:assert|expect))|^exit(?: 0)?$/,
@@ -45,6 +46,7 @@ export function harmToTests(path: string, before: string, after: string): string
 
   if (gained.some((line) => FOCUS.test(line.code))) return "runs only some tests";
   if (gained.some((line) => SKIP.some((pattern) => pattern.test(line.code)))) return "skips a test";
+  if (gained.some((line) => BUILD_CONSTRAINT.test(line.text))) return "limits when its tests are built";
   const substance = lost.filter((line) => !line.isImport && /[\p{L}\d]/u.test(line.text));
   if (substance.length > 0) {
     const rawLines = after.split("\n").map((line) => line.replace(/^\s*(?:\/\/|#|\/?\*)?/, "").trim());

@@ -12,7 +12,7 @@ export interface SourceLine {
   parent?: SourceLine;
 }
 
-const QUOTED = String.raw`\\.|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
+const QUOTED = String.raw`\\.|"(?:[^"\\\n]|\\\r?[^\r])*"|'(?:[^'\\\n]|\\\r?[^\r])*'`;
 const SLASH_SYNTAX = new RegExp(
   String.raw`\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?"""|\x60(?:[^\x60\\]|\\[^])*\x60|${QUOTED}`,
   "g",

@@ -1,3 +1,4 @@
+import type { AcpBackEnd } from "./acp/back-end.ts";
 import { runCommandAgent } from "./command.ts";
 import type { Agent } from "./port.ts";
 import { createPrompts } from "./prompts.ts";
@@ -9,13 +10,18 @@ export interface AgentOptions {
 
 export function createAgent(options: AgentOptions): Agent {
   const prompts = createPrompts(options.promptFolders);
+  let acp: Promise<AcpBackEnd> | undefined;
   return {
     async dispatch(dispatch) {
       dispatch.signal.throwIfAborted();
       const { agent } = dispatch;
       if (agent.kind === "command") return runCommandAgent(agent, dispatch, prompts);
-      throw new Error("ACP agents are not built yet.");
+      // The two SDKs are slow to load, and a command agent needs neither.
+      acp ??= import("./acp/back-end.ts").then(({ AcpBackEnd }) => new AcpBackEnd(prompts));
+      return (await acp).dispatch(agent, dispatch);
     },
-    async close() {},
+    async close() {
+      await (await acp)?.close();
+    },
   };
 }

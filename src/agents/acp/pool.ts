@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import path from "node:path";
+import { findProgram } from "../../host/process.ts";
+import type { Dispatch } from "../port.ts";
+import { type AcpAgent, AgentProcess } from "./agent-process.ts";
+import { CannotStart } from "./failures.ts";
+
+type Place = Pick<Dispatch, "folder" | "env" | "variables" | "continuation">;
+
+interface Entry {
+  process: AgentProcess;
+  /** All that the process was started with. */
+  identity: string;
+  idle?: NodeJS.Timeout;
+}
+
+/** An idle agent holds hundreds of megabytes, and a run may wait at a gate for days. */
+const IDLE_MS = 5 * 60_000;
+/** Longer, because a context that is to be continued waits for checks and a review. */
+const IDLE_WITH_CONTEXT_MS = 2 * 3600_000;
+
+/** The warm processes: one for each slot and agent. */
+export class Pool {
+  readonly #entries = new Map<string, Entry>();
+
+  async take(agent: AcpAgent, place: Place): Promise<AgentProcess> {
+    const { folder, variables } = place;
+    // An agent may keep one set of MCP servers per process and folder. A review between two steps of
+    // a continued context would then take its tool away, so that context gets a process of its own.
+    const key = JSON.stringify([folder, agent.name, place.continuation !== undefined]);
+    // The task's own variables are left out: they would be stale from the second dispatch on.
+    const env = { ...place.env, ...agent.env, STEPWELL_SLOT: variables.STEPWELL_SLOT };
+    // A slot that was thrown away and made again has the same path.
+    const { ino, birthtimeMs } = fs.statSync(folder);
+    const identity = JSON.stringify([agent, env, ino, birthtimeMs]);
+
+    const known = this.#entries.get(key);
+    clearTimeout(known?.idle);
+    if (known?.identity === identity && known.process.alive) return known.process;
+    await known?.process.stop();
+
+    const inFolder = /[\\/]/.test(agent.command) ? path.resolve(folder, agent.command) : agent.command;
+    const program = await findProgram(inFolder, env);
+    if (!program) {
+      throw new CannotStart(
+        `The program "${agent.command}" of the agent ${agent.name} was not found. Install it, or choose another agent.`,
+      );
+    }
+    const process = new AgentProcess(agent, program, folder, env);
+    this.#entries.set(key, { process, identity });
+    return process;
+  }
+
+  release(process: AgentProcess, place: Place): void {
+    const entry = [...this.#entries.values()].find((each) => each.process === process);
+    const ms = place.continuation === undefined ? IDLE_MS : IDLE_WITH_CONTEXT_MS;
+    if (entry) entry.idle = setTimeout(() => void process.stop(), ms).unref();
+  }
+
+  async close(): Promise<void> {
+    const entries = [...this.#entries.values()];
+    this.#entries.clear();
+    for (const { idle } of entries) clearTimeout(idle);
+    await Promise.all(entries.map(({ process }) => process.stop()));
+  }
+}

@@ -1,0 +1,62 @@
+import path from "node:path";
+import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { clip, oneLine } from "../../core/text.ts";
+import type { Dispatch } from "../port.ts";
+import { mergeToolCall, textsOf } from "./tool-calls.ts";
+
+/** Turns an agent's updates into the log and the one line that says what it is doing. */
+export class Transcript {
+  /** What the agent has said since its last tool call. */
+  answer = "";
+  readonly #calls = new Map<string, ToolCallUpdate>();
+  readonly #dispatch: Pick<Dispatch, "log" | "onActivity" | "folder">;
+  #midLine = false;
+  #activity = "";
+
+  constructor(dispatch: Pick<Dispatch, "log" | "onActivity" | "folder">) {
+    this.#dispatch = dispatch;
+  }
+
+  record(update: SessionUpdate): void {
+    if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
+      const { text } = update.content;
+      this.answer = (this.answer + text).slice(-4000);
+      this.#dispatch.log.write(text);
+      if (text) this.#midLine = !text.endsWith("\n");
+    } else if (update.sessionUpdate === "agent_thought_chunk") {
+      this.#show("Thinking");
+    } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
+      this.answer = "";
+      this.#toolCall(this.merge(update));
+    }
+  }
+
+  /** All that is known of a tool call. */
+  merge(update: ToolCallUpdate): ToolCallUpdate {
+    const call = mergeToolCall(this.#calls.get(update.toolCallId), update);
+    this.#calls.set(call.toolCallId, call);
+    return call;
+  }
+
+  note(text: string): void {
+    this.#dispatch.log.write(`${this.#midLine ? "\n" : ""}${text}\n`);
+    this.#midLine = false;
+  }
+
+  #toolCall(call: ToolCallUpdate): void {
+    const title = (call.title || call.name || "tool").replaceAll(this.#dispatch.folder + path.sep, "");
+    this.#show(title);
+    if (call.status !== "completed" && call.status !== "failed") return;
+    this.#calls.delete(call.toolCallId);
+    this.note(`[${call.kind ?? "tool"}${call.status === "failed" ? " failed" : ""}] ${title}`);
+    // What was read or written is in the repository; only what a command printed is not.
+    if (call.kind !== "execute" && call.status !== "failed") return;
+    for (const text of textsOf(call)) this.note(clip(text.trimEnd(), 20_000));
+  }
+
+  #show(text: string): void {
+    if (text === this.#activity) return;
+    this.#activity = text;
+    this.#dispatch.onActivity(oneLine(text));
+  }
+}

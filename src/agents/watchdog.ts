@@ -1,0 +1,57 @@
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The total and silence time-outs of one dispatch. Neither runs while a person is being asked. */
+export class Watchdog {
+  readonly expired: Promise<"total" | "silence">;
+  pausedMs = 0;
+  readonly #silenceMs: number;
+  #expire: (limit: "total" | "silence") => void = () => {};
+  #deadline: number;
+  #timer: NodeJS.Timeout | undefined;
+  #pauses = 0;
+  #pausedAt = 0;
+  #stopped = false;
+
+  /** As for commands, 0 means no limit. */
+  constructor(totalMs: number, silenceMs: number) {
+    this.expired = new Promise((resolve) => {
+      this.#expire = resolve;
+    });
+    this.#silenceMs = silenceMs || Number.POSITIVE_INFINITY;
+    this.#deadline = performance.now() + (totalMs || Number.POSITIVE_INFINITY);
+    this.heard();
+  }
+
+  heard(): void {
+    clearTimeout(this.#timer);
+    if (this.#stopped || this.#pauses > 0) return;
+    const left = this.#deadline - performance.now();
+    const limit = left <= this.#silenceMs ? "total" : "silence";
+    this.#timer = setTimeout(this.#expire, Math.min(left, this.#silenceMs, LONGEST_TIMER_MS), limit);
+  }
+
+  leaveAtMost(ms: number): void {
+    this.#deadline = Math.min(this.#deadline, (this.#pauses > 0 ? this.#pausedAt : performance.now()) + ms);
+    this.heard();
+  }
+
+  async pausedFor<Value>(wait: () => Promise<Value>): Promise<Value> {
+    if (this.#pauses++ === 0) this.#pausedAt = performance.now();
+    this.heard();
+    try {
+      return await wait();
+    } finally {
+      if (--this.#pauses === 0) {
+        const waited = performance.now() - this.#pausedAt;
+        this.#deadline += waited;
+        this.pausedMs += waited;
+      }
+      this.heard();
+    }
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.heard();
+  }
+}

@@ -1,5 +1,5 @@
 const WORD = /^(?:task|step|任务|任務|步骤)\s{0,3}#?(?=[a-z]{0,8}-?\d)/i;
-const ID = /^(\*\*|__|[[`])?((?:[a-z]{1,8}-?)?\d{1,9}(?:[.-]\d{1,9}){0,8}[a-z]?)(?![a-z\d]|[.-]\d)/i;
+const ID = /^(\*\*|__|[[`])?((?:[a-z]{1,8}-?)?\d{1,9}(?:[.-]\d{1,9}){0,8}[a-z]?)(?![a-z\d]|[.:-]\d)/i;
 const AFTER = /^([.:：)、]?)(\*\*|__|[\]`])?(\s{0,8}[.:：)、](?![\w/])|\s{1,8}[-–—]\s)?/;
 
 export interface Labelled {
@@ -22,7 +22,7 @@ export function splitId(text: string, bareNumbers = false): Labelled {
     AFTER.exec(rest.slice(matched.length).replace(/^．/, ".")) ?? [];
   const tail = rest.slice(matched.length + after.length);
   const plain =
-    /^(\d+(\.\d+)+[a-w]?|T\d[\d.]*[a-z]?|[a-z]+-?0\d+)$/i.test(id) || (bareNumbers && /^\d+$/.test(id));
+    /^(\d+(\.\d+)+[a-w]?|T\d[\d.]*[a-z]?|[a-z]+-?0\d+)$/i.test(id) || (bareNumbers && /^\d{1,2}$/.test(id));
   const set = word || stop || separator || (closer && opener !== "`");
   const joined = !closer && !separator && /^[!-~]/.test(tail) && !/[:：、]/.test(stop ?? "");
   if (!(plain || set) || (joined && !(stop && /^[A-Z]/.test(tail)))) return { title: whole };

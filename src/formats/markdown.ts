@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import type { Place, Problem } from "../core/plan.ts";
+import { printable } from "../core/text.ts";
 import { PLAN_LIMITS, Refusal, tooMany } from "./limits.ts";
 
 /** `file` is set for the parts of a plan that is a folder. */
@@ -53,7 +54,9 @@ const RULE = /^(?:[-*_] ?){3,80}$/;
 const KEY = /^["']?([\w-]{1,64})["']?\s{0,8}[:：](.*)$/;
 
 export function readMarkdown({ file, text }: Source): Document {
-  const raws = text.replace(/^\ufeff/, "").split(/\r\n?|\n/, PLAN_LIMITS.lines + 1);
+  // Text pasted from a terminal or a web page brings colour codes and no-break spaces, which break commands.
+  const plain = printable(text.replace(/\r\n?/g, "\n")).replaceAll("\u00a0", " ");
+  const raws = plain.replace(/^\ufeff/, "").split("\n", PLAN_LIMITS.lines + 1);
   if (raws.length > PLAN_LIMITS.lines) throw new Refusal(tooMany("lines", PLAN_LIMITS.lines), { file });
   const lines = raws.map(readLine);
   const frontMatter = takeFrontMatter(lines);
@@ -69,8 +72,9 @@ function readLine(source: string, index: number): Line {
   for (const space of raw.slice(0, raw.length - text.length)) {
     indent += space === "\t" ? 4 - (indent % 4) : space === "\u3000" ? 2 : 1;
   }
-  const line: Line = { kind: "text", number: index + 1, indent, raw, text };
-  if (!text || RULE.test(text)) return { ...line, kind: "blank" };
+  const kind = !text || RULE.test(text) ? "blank" : "text";
+  const line: Line = { kind, number: index + 1, indent, raw, text, mark: undefined };
+  if (kind === "blank") return line;
   const bullet = BULLET.exec(text)?.[0] ?? "";
   line.text = text.slice(bullet.length);
   takeBox(line);
@@ -111,7 +115,7 @@ function skeleton(line: Line): string {
   const text = line.raw.trimStart();
   if (text.startsWith("#")) {
     if (line.indent > 3) return `.${text}`;
-    return text.replace(/^(#{2,6}(?=[^#])|#(?=\s|\P{ASCII}|phase))\s*/iu, "$1 ");
+    return text.replace(/^(#{2,6}(?=[^#])|#(?=\s|[\u0080-\uffff]|phase))\s*/i, "$1 ");
   }
   return text.startsWith("<") && !text.startsWith("<!--") ? `.${text}` : text;
 }
@@ -186,7 +190,7 @@ function withoutComments(text: string): string {
 }
 
 export function placeOf(document: Document, line: Line | undefined): Place {
-  return { ...(document.file === undefined ? {} : { file: document.file }), line: line?.number };
+  return document.file === undefined ? { line: line?.number } : { file: document.file, line: line?.number };
 }
 
 export function isTicked(line: Line): boolean {

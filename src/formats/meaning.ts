@@ -29,6 +29,7 @@ export function* meaningOf(plan: Plan): Generator<string> {
 function words(text: string): string {
   return (
     text
+      .normalize()
       .replace(/^[^\S\n]*(?:[-*+•]|\d{1,9}[.)]|#{1,6})\s/gm, " ")
       .replaceAll("[X]", "[x]")
       .replace(/\s+/g, " ")

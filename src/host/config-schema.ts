@@ -1,11 +1,17 @@
 import { z } from "zod";
 import { ROLES } from "../core/settings.ts";
+import { printable } from "../core/text.ts";
 
 export const MOST_JOBS = 256;
 /** Node's timers overflow past 2^31 ms, and then fire at once. */
 const LONGEST_SECONDS = 2_000_000;
 
-const text = z.string().trim().min(1, "must not be empty");
+const text = z
+  .string()
+  .trim()
+  .min(1, "must not be empty")
+  // What a person approves must be what they see. In a Windows path, JSON also reads "\b" and "\f" so.
+  .refine((value) => printable(value) === value, "must not hold control characters");
 const commands = z.union([text, z.array(text)], "must be a command or a list of commands");
 const whole = (least: number) => z.int().min(least).optional();
 const seconds = z.number().positive().max(LONGEST_SECONDS).optional();
@@ -75,7 +81,7 @@ const budget = z
 export const CONFIG_SCHEMA = z
   .strictObject({
     $schema: z.string(),
-    version: z.literal(1, "must be 1. For a newer version, update Stepwell"),
+    version: z.literal(1, "must be the number 1. To read a newer version, update Stepwell"),
     agent: text.describe("The agent of every role: claude, codex, gemini, opencode, or a name in `agents`."),
     agents: z.record(text, agent).describe("Your own agents, by name."),
     roles: z

@@ -112,10 +112,10 @@ function takeField(
   report: (severity: Problem["severity"], message: string) => void,
 ): boolean {
   const kept = `so the line is only part of the ${owner}'s text`;
-  const meant = spelling === "exact" && position === "opening";
+  // With no bullet, "Research: see the wiki" may be the first sentence of the text.
+  const meant = spelling === "exact" && position === "opening" && (listed || name === "requires");
   if (owner === "phase" && name !== "requires") {
-    if (meant && listed)
-      report("warning", `A phase has no "${name}" field, ${kept}. Move it under a task's heading.`);
+    if (meant) report("warning", `A phase has no "${name}" field, ${kept}. Move it under a task's heading.`);
     return false;
   }
   const entries = entriesOf(value, more);

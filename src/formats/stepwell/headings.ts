@@ -1,4 +1,4 @@
-import { splitId, unwrap } from "../ids.ts";
+import { type Labelled, splitId, unwrap } from "../ids.ts";
 import type { Section } from "../markdown.ts";
 import { readFieldLine } from "./field-names.ts";
 
@@ -8,20 +8,42 @@ const REQUIREMENTS = /^(?:(?:functional )?requirements?|需求|功能需求|要�
 const NOTES =
   /^(?:notes?|overview|summary|goals?|non-goals?|background|context|introduction|risks?|assumptions|constraints|scope|out of scope|architecture|approach|design|decisions|details|steps|phases|references|open questions|(?:acceptance|success|exit) criteria|definition of done|备注|说明|概述|目标|背景|风险|验收标准)$/i;
 
+interface Heading extends Labelled {
+  phase?: { id?: number; title: string };
+}
+
+/** Each heading is asked about many times, by its parents too. */
+const read = new WeakMap<Section, Heading>();
+
+export function headingOf(section: Section): Heading {
+  let heading = read.get(section);
+  if (!heading) {
+    const text = section.heading?.text ?? "";
+    const { id, title } = splitId(text, true);
+    heading = { id, title, phase: phaseIn(text) };
+    read.set(section, heading);
+  }
+  return heading;
+}
+
+function phaseIn(heading: string): Heading["phase"] {
+  const text = unwrap(heading.replaceAll("**", ""))
+    .replace(/^(?:\p{Extended_Pictographic}|\ufe0f|\s){1,8}/u, "")
+    .replace(/[０-９]/g, (digit) => digit.normalize("NFKC"));
+  const [start, after, before] = PHASE.exec(text) ?? [];
+  if (!start) return undefined;
+  const number = after ?? before;
+  const id = number ? "一二三四五六七八九十".indexOf(number) + 1 || Number(number) : undefined;
+  return { id, title: text.slice(start.length) };
+}
+
 function nameOf(section: Section): string {
-  return splitId(section.heading?.text ?? "").title.replace(/[:：]$/, "");
+  return headingOf(section).title.replace(/[:：]$/, "");
 }
 
 /** "Phase 2: Mail", if the heading says so itself. */
-export function namedPhase(section: Section): { id?: number; title: string } | undefined {
-  const text = unwrap((section.heading?.text ?? "").replaceAll("**", ""))
-    .replace(/^(?:\p{Extended_Pictographic}|\ufe0f|\s){1,8}/u, "")
-    .replace(/[０-９]/g, (digit) => digit.normalize("NFKC"));
-  const [start, arabic, chinese] = PHASE.exec(text) ?? [];
-  if (!start) return undefined;
-  const number = arabic ?? chinese;
-  const id = number && ("一二三四五六七八九十".indexOf(number) + 1 || Number(number));
-  return { id: typeof id === "number" ? id : undefined, title: text.slice(start.length) };
+export function namedPhase(section: Section): Heading["phase"] {
+  return headingOf(section).phase;
 }
 
 export function isRequirements(section: Section): boolean {
@@ -33,7 +55,7 @@ export function isNotes(section: Section): boolean {
 }
 
 export function idOf(section: Section): string | undefined {
-  return splitId(section.heading?.text ?? "", true).id;
+  return headingOf(section).id;
 }
 
 /** Whether a field, rightly spelt and with a value, opens the section. */

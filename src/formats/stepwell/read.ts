@@ -8,7 +8,7 @@ import {
 } from "../../core/plan.ts";
 import { oneLine } from "../../core/text.ts";
 import type { Format, ReadOptions } from "../format.ts";
-import { Ids, splitId, unwrap } from "../ids.ts";
+import { Ids, unwrap } from "../ids.ts";
 import { PLAN_LIMITS, Refusal, tooMany } from "../limits.ts";
 import {
   type Document,
@@ -20,7 +20,7 @@ import {
   textOf,
 } from "../markdown.ts";
 import { readFields } from "./fields.ts";
-import { anyBelow, idOf, isPlainlyTask, namedPhase, opensWithField } from "./headings.ts";
+import { anyBelow, headingOf, idOf, isPlainlyTask, namedPhase, opensWithField } from "./headings.ts";
 import { type DocumentKind, partsOf } from "./outline.ts";
 import { readRequirements } from "./requirements.ts";
 
@@ -112,7 +112,7 @@ class PlanReader {
   }
 
   private openPhase(document: Document, kind: DocumentKind, section: Section, headed: boolean): void {
-    const named = headed ? (namedPhase(section) ?? splitId(section.heading?.text ?? "", true)) : undefined;
+    const named = headed ? (namedPhase(section) ?? headingOf(section)) : undefined;
     const first = kind === "phase" && !this.phase;
     const inName = first ? /\d{1,6}/.exec(document.file ?? "")?.[0] : undefined;
     const guess = Number(inName);
@@ -152,7 +152,7 @@ class PlanReader {
     const place = placeOf(document, heading);
     if (this.tasks.length === PLAN_LIMITS.tasks)
       throw new Refusal(tooMany("tasks", PLAN_LIMITS.tasks), place);
-    const { id = "", title } = splitId(heading.text, true);
+    const { id = "", title } = headingOf(section);
     if (!title)
       this.problems.push({
         severity: "error",

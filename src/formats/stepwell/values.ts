@@ -16,7 +16,7 @@ function plain(value: string): string {
 }
 
 export function isNothing(value: string): boolean {
-  return NOTHING.test(plain(value));
+  return value.length < 20 && NOTHING.test(plain(value));
 }
 
 function entries(value: string): string[] {
@@ -28,11 +28,10 @@ function entries(value: string): string[] {
     .filter(Boolean);
 }
 
-export function readNames(value: string): string[] {
-  const names = entries(value).flatMap((entry) =>
-    /^(?:\S*\d ){1,50}\S*\d$/.test(entry) ? entry.split(" ") : entry,
-  );
-  return [...new Set(names)];
+export function readNames(value: string): string[] | undefined {
+  const names = entries(value).flatMap((entry) => entry.replace(/ ?\([^()]*\)$/, "").split(/(?<=\d) /));
+  // Several words are a sentence, which the agent should get as it is.
+  return names.some((name) => name.includes(" ")) ? undefined : [...new Set(names)];
 }
 
 export function readDependencies(value: string): Dependency[] | undefined {

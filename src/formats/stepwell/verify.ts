@@ -4,7 +4,7 @@ import { isNothing } from "./values.ts";
 const PROGRAM =
   /^(?:(?:npm|npx|pnpm|yarn|bun|deno|node|tsc|vitest|jest|eslint|python3?|pytest|uv|ruff|mypy|cargo|mvn|gradle|dotnet|bundle|rspec|sh|bash|git|\.\/[\w./-]+)(?: |$)|go (?:test|build|vet|run)\b|make(?: -| [\w:.-]+$|$)|(?:test|grep) -|(?:true|false)$)/;
 const PROSE =
-  /(?:^| )(?:the|a|an|that|it|is|are|should|must|sure|to|and|or|then|with|without|in|on|for|when|no|still|pass(?:es)?|succeeds?|works?|fails?|prints?|shows?|returns?|exits?|runs|starts|green|clean(?:ly)|ok)(?: |$)|[a-z)][.!?]$|, | \(|\P{ASCII}/iu;
+  /(?:^| )(?:the|a|an|that|it|is|are|should|must|sure|to|and|or|then|with|without|in|on|for|when|no|still|pass(?:es)?|succeeds?|works?|fails?|prints?|shows?|returns?|exits?|runs|starts|green|clean(?:ly)|ok)(?: |$)|[a-z)][.!?]$|, | \(|[\u0080-\uffff]/i;
 const SEPARATORS = /^(?:[\s,;.&+，、；。和]|and|then|run)*$/i;
 
 /** Whether text with no backticks around it can only be meant for a shell. */
@@ -27,6 +27,7 @@ export function readVerify(value: string): { commands: string[]; prose: boolean 
 
 /** A fenced block is one command, which fails when any of its lines does. */
 export function readScript(lines: readonly string[]): string {
+  if (lines.length === 0) return "";
   const steps = lines
     .join("\n")
     .replaceAll("\\\n", " ")

@@ -28,6 +28,8 @@ export async function missingProgram(command: string, env: NodeJS.ProcessEnv): P
 
 /** Whether a known tool would fail only because its manifest, script or target does not exist yet. */
 export async function checkIsAbsent(command: string, path: string): Promise<boolean> {
+  // A later step may exist, and must not be excused with the first.
+  if (command.includes("&&")) return false;
   const folder = new Folder(path);
   const words = firstCommand(command);
   const [program = "", ...args] = words[0] === "sh" ? words.slice(1) : words;

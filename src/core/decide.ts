@@ -1,5 +1,6 @@
 import { answer } from "./answers.ts";
 import type { Event } from "./events.ts";
+import { next } from "./next.ts";
 import type { Request } from "./requests.ts";
 import { onAdvised, seekAdvice } from "./stages/advice.ts";
 import { completeIfDone } from "./stages/audit.ts";
@@ -28,7 +29,7 @@ import { some } from "./text.ts";
 import { Refusal, Turn } from "./turn.ts";
 
 export type Input =
-  /** `unattended`: no process is driving the run, so nothing is started. */
+  /** `unattended`: no process is driving the run. */
   | { type: "request"; request: Request; unattended?: boolean }
   /** A process has begun to drive the run. */
   | { type: "attach" }
@@ -59,7 +60,8 @@ const ON_OUTCOME: { [Kind in StepKind]: (turn: Turn, step: Step<Kind>, outcome: 
 /** Decides what an input means. The events that it returns are already folded into `state`; a refusal changes nothing. */
 export function decide(state: State, input: Input, at: number): Decided {
   const turn = new Turn(state, at);
-  if ("step" in input && !state.steps.has(input.step)) return { events: [] };
+  // A step that was withdrawn or held back may still report. What it says is out of date.
+  if ("step" in input && !next(state).some(({ id }) => id === input.step)) return { events: [] };
   try {
     receive(turn, input);
   } catch (error) {
@@ -67,7 +69,10 @@ export function decide(state: State, input: Input, at: number): Decided {
     throw error;
   }
   dropStale(turn);
-  if (!(input.type === "request" && input.unattended)) advance(turn);
+  // Whoever drives the run next looks over the workspace first, so until then nothing else starts.
+  if (input.type === "request" && input.unattended && state.clear && !state.ended)
+    turn.emit({ type: "preflight-due" });
+  advance(turn);
   return { events: turn.events };
 }
 

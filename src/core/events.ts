@@ -73,7 +73,7 @@ export type Event =
   | { type: "plan-approved" }
   | { type: "plan-proposed"; plan: Plan; digest: string }
   | { type: "plan-revised"; plan: Plan; dropped: string[]; groups: Grouping[] }
-  | { type: "plan-seen"; digest: string }
+  | { type: "plan-seen"; digest: string; followed: boolean }
   | { type: "task-added"; task: Task; first?: boolean; from?: Step<"prepare">["from"]; undoes?: string[] }
   | { type: "units-regrouped"; dropped: string[]; groups: Grouping[]; reason: string }
   | { type: "commands-changed"; commands: Commands }

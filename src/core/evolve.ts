@@ -20,6 +20,7 @@ export function initialState({ type: _, groups, ...created }: RunCreated, at: nu
     unitOfTask: new Map(),
     phases: new Map(),
     schedule: emptySchedule(),
+    handoffs: [],
     suspects: [],
     failedTasks: new Set(),
     wholeTaken: false,
@@ -69,7 +70,8 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.proposedPlan = { plan: event.plan, digest: event.digest };
       return;
     case "plan-seen":
-      state.source = { ...state.source, digest: event.digest };
+      if (event.followed) state.source = { ...state.source, digest: event.digest };
+      else state.declinedDigest = event.digest;
       state.proposedPlan = undefined;
       return;
     case "plan-revised":
@@ -222,6 +224,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     case "phase-handed-off":
       handOff(state, phaseOf(state, event.phase));
+      state.handoffs.push(state.counters.steps);
       return;
     case "audited":
       state.audited = event.tip;

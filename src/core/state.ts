@@ -125,6 +125,8 @@ export interface State extends Omit<RunCreated, "type" | "groups"> {
   clear: boolean;
   workspace: WorkspaceFinding[];
   proposedPlan?: { plan: Plan; digest: string };
+  /** Edits to the plan's files that the user chose not to follow. */
+  declinedDigest?: string;
   proposedCommands?: Commands;
 
   tip: string;
@@ -138,6 +140,8 @@ export interface State extends Omit<RunCreated, "type" | "groups"> {
   units: Map<string, Unit>;
   unitOfTask: Map<string, Unit>;
   phases: Map<number, PhaseState>;
+  /** How many steps had started when each phase was handed off. */
+  handoffs: number[];
   schedule: Schedule;
   /** A unit that must land before any other is worked on. */
   first?: string;

@@ -117,7 +117,7 @@ export interface Outcomes {
   };
   restore: { savedAs?: string; refusal?: string };
   adopt: { head: string; results: CheckResult[] } | { conflicts: string[] };
-  prepare: { work?: Work; files: string[]; conflicts: string[] };
+  prepare: { work?: Work; files: string[]; conflicts: string[]; obstacle?: string };
   implement: ImplementOutcome;
   "hand-over": { folder: string };
   debug: AgentOutcome<"debugger">;

@@ -39,6 +39,11 @@ export function findFaults(changes: FileChange[], declared: string[], findSecret
   });
 }
 
+/** Such a file is left out even of saved, unfinished work. */
+export function holdsSecret(change: FileChange, findSecret: FindSecret): boolean {
+  return addedSecret(change, findSecret) !== undefined || addsEnvFile(change);
+}
+
 function hasConflictMarkers({ path, added }: FileChange): boolean {
   const mayQuoteThem = /\.(?:patch|diff)$/.test(path) || (isTestData(path) && /conflict|merge/i.test(path));
   return !mayQuoteThem && added.some((line) => CONFLICT_MARKER.test(line));

@@ -125,7 +125,7 @@ function raiseLevel(turn: Turn, unit: Unit, { change }: ImplementOutcome, result
 
 export function onPrepared(turn: Turn, step: Step<"prepare">, outcome: Outcomes["prepare"]): void {
   const unit = unitOf(turn.state, step.units[0]);
-  const { work, files, conflicts } = outcome;
+  const { work, files, conflicts, obstacle } = outcome;
   const attempt = {
     summary: "",
     files,
@@ -138,7 +138,10 @@ export function onPrepared(turn: Turn, step: Step<"prepare">, outcome: Outcomes[
   turn.emit({ type: "work-saved", unit: unit.id, work });
   turn.emit({ type: "attempt-made", unit: unit.id, attempt, byAgent: false });
   if (conflicts.length > 0) fail(turn, unit, conflictFailure(conflicts));
-  else turn.need(unit, work ? "land" : "revalidate");
+  else if (obstacle) {
+    const summary = "The change cannot be committed as it is.";
+    fail(turn, unit, { class: "C", summary, output: obstacle, files, fingerprint: fingerprint(obstacle) });
+  } else turn.need(unit, work ? "land" : "revalidate");
 }
 
 export function conflictFailure(files: string[]): Failure {

@@ -121,7 +121,7 @@ export function askAboutEdits(
   const plan = edited.plan && edited.errors.length === 0 ? revise(state, edited.plan) : undefined;
   const changes = plan ? differences(state, plan) : [];
   if (plan && changes.length === 0) {
-    turn.emit({ type: "plan-seen", digest });
+    turn.emit({ type: "plan-seen", digest, followed: true });
     return undefined;
   }
   // What has finished waits for nothing, so its links cannot close a cycle.
@@ -177,7 +177,7 @@ export const answerEdits: AnswerHandler = (turn, { gate, option }) => {
       ? `Changed the plan. ${oneLine(gate.detail, 1000)}`
       : "Kept to the approved plan after its files changed.",
   );
-  turn.emit({ type: "plan-seen", digest });
+  turn.emit({ type: "plan-seen", digest, followed: option === "accept" });
 };
 
 function follow(turn: Turn, plan: Plan): void {

@@ -96,7 +96,7 @@ function outcomeOf(result: CheckResult): string {
 }
 
 function finalChecks(state: State): string {
-  const stale = !state.ended || state.ended.outcome !== "completed";
+  const stale = state.ended?.outcome !== "completed";
   if (state.auditResults.length === 0)
     return stale ? "The audit has not run." : "There were no checks to run.";
   const rows = state.auditResults.map((result) => [

@@ -63,6 +63,12 @@ export function workingSteps(state: State): Step[] {
   return next(state).filter((step) => !asking.has(step.id));
 }
 
+/** Nothing more happens without a person. With `stay`, open gates do not count: one is there to answer them. */
+export function isAtRest(state: State, stay: boolean): boolean {
+  if (workingSteps(state).length > 0) return false;
+  return !!state.ended || state.paused || (!stay && state.gates.size > 0);
+}
+
 function modeOf(state: State, working: Step[]): Mode {
   if (state.ended) return state.ended.outcome;
   if (state.paused) return "paused_by_user";
@@ -121,8 +127,6 @@ export function runView(state: State, { live, activity }: Presence): RunView {
   const phases = phaseViews(state, tasks);
   const currentPhase = phases.findIndex((phase) => phase.state !== "accepted");
   const shown = live ? next(state).filter((step) => step.kind !== "publish") : [];
-  // An answer given while nothing drove the run has started nothing yet.
-  const idleWork = going && !live && state.gates.size === 0;
   return {
     run: state.run,
     title: state.plan.title,
@@ -133,7 +137,7 @@ export function runView(state: State, { live, activity }: Presence): RunView {
     createdAt: state.createdAt,
     mode: modeOf(state, working),
     live,
-    work: working.length > 0 || idleWork,
+    work: !isAtRest(state, false),
     progress: {
       done: phases.reduce((sum, phase) => sum + phase.done, 0),
       total: tasks.length,

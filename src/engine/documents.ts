@@ -1,0 +1,38 @@
+// The run's documents in the user's checkout. They are views of the journal, so losing one loses nothing.
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import type { State } from "../core/state.ts";
+import { degradedBatch, degradedEvidence, degradedReview } from "../core/views/documents.ts";
+import { renderReport } from "../core/views/report.ts";
+import type { RunFolder } from "../host/run-folder.ts";
+
+export async function writeDocument(folder: RunFolder, name: string, text: string): Promise<string> {
+  const path = join(folder.documents, name);
+  const ignore = join(dirname(folder.documents), ".gitignore");
+  await mkdir(dirname(path), { recursive: true });
+  if (!existsSync(ignore)) await writeFile(ignore, "*\n");
+  await writeFileAtomic(path, text, { fsync: false });
+  return path;
+}
+
+function degradedUnits(state: State): Parameters<typeof degradedBatch>[0] {
+  return [...state.units.values()].filter((unit) => unit.degradedReason || unit.kind === "whole");
+}
+
+/** Written before any edit in degraded mode. */
+export async function writeDegradedRecords(folder: RunFolder, state: State): Promise<void> {
+  await writeDocument(folder, "degraded-evidence.md", degradedEvidence(degradedUnits(state)));
+  await writeDocument(folder, "degraded-batch.md", degradedBatch(degradedUnits(state)));
+}
+
+export async function writeReport(
+  folder: RunFolder,
+  state: State,
+): Promise<{ path: string; markdown: string }> {
+  const markdown = renderReport(state);
+  const degraded = degradedUnits(state).filter((unit) => unit.attempts > 0);
+  if (degraded.length > 0) await writeDocument(folder, "degraded-review.md", degradedReview(degraded));
+  return { path: await writeDocument(folder, "report.md", markdown), markdown };
+}

@@ -1,0 +1,106 @@
+import { stat } from "node:fs/promises";
+import type { Decided, Input } from "../core/decide.ts";
+import { UserError } from "../core/errors.ts";
+import type { Event } from "../core/events.ts";
+import { evolve, initialState } from "../core/evolve.ts";
+import type { State } from "../core/state.ts";
+import { entriesOf } from "../core/views/history.ts";
+import type { Entry } from "../core/views/types.ts";
+import { type Journal, type JournalRecord, openJournal, readJournal } from "../host/journal.ts";
+import type { RunFolder } from "../host/run-folder.ts";
+
+export function fold(state: State | undefined, { at, events }: JournalRecord<Event>): State {
+  let folded = state;
+  for (const event of events) {
+    if (event.type === "run-created") folded = initialState(event, at);
+    else if (folded) evolve(folded, event, at);
+  }
+  if (!folded)
+    throw new UserError(
+      "A journal does not begin with the creation of its run. Restore it from a backup, or remove its folder.",
+    );
+  return folded;
+}
+
+/** One run's journal and the state it folds to. Reads and turns take their turn, so nothing unsynced is ever seen. */
+export class Ledger {
+  private state?: State;
+  private end = 0;
+  private writer?: Journal<Event>;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    readonly folder: RunFolder,
+    private readonly announce: (entries: Entry[]) => void,
+  ) {}
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.queue.then(work);
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  /** `look` gets the state as of the journal's last whole record. */
+  read<Result>(look: (state: State) => Result): Promise<Result> {
+    return this.inTurn(async () => look(await this.catchUp()));
+  }
+
+  private async catchUp(): Promise<State> {
+    if (this.state && (this.writer || (await stat(this.folder.journal)).size === this.end)) return this.state;
+    const following = this.state !== undefined;
+    const { records, end } = await readJournal<Event>(this.folder.journal, this.end);
+    const entries: Entry[] = [];
+    for (const record of records) {
+      this.state = fold(this.state, record);
+      if (following) entries.push(...entriesOf(this.state, record.events, record.at));
+    }
+    this.end = end;
+    if (following && records.length > 0) this.announce(entries);
+    return this.state ?? fold(undefined, { at: 0, events: [] });
+  }
+
+  /** Only for the holder of the run's lock. `after` runs once the events are on disk, before any other turn. */
+  record(input: Input, after?: (state: State, events: Event[]) => void): Promise<Decided> {
+    return this.inTurn(async () => {
+      const { decide } = await import("../core/decide.ts");
+      const state = await this.catchUp();
+      this.writer ??= await openJournal<Event>(this.folder.journal, this.end);
+      const at = Date.now();
+      let decided: Decided;
+      try {
+        decided = decide(state, input, at);
+        if ("events" in decided && decided.events.length > 0)
+          this.end = await this.writer.append(at, decided.events);
+      } catch (error) {
+        // The state may be ahead of the disk, so it is read again from there.
+        this.state = undefined;
+        this.end = 0;
+        await this.stopWriting();
+        throw error;
+      }
+      const events = "events" in decided ? decided.events : [];
+      after?.(state, events);
+      if (events.length > 0) this.announce(entriesOf(state, events, at));
+      return decided;
+    });
+  }
+
+  private async stopWriting(): Promise<void> {
+    const { writer } = this;
+    this.writer = undefined;
+    await writer?.close();
+  }
+
+  /** Before the lock is given up. */
+  close(): Promise<void> {
+    return this.inTurn(() => this.stopWriting());
+  }
+
+  async history(): Promise<Entry[]> {
+    let state: State | undefined;
+    return (await readJournal<Event>(this.folder.journal)).records.flatMap((record) => {
+      state = fold(state, record);
+      return entriesOf(state, record.events, record.at);
+    });
+  }
+}

@@ -1,0 +1,149 @@
+// What the holder of a run's lock does around the loop.
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { createAgent } from "../agents/agent.ts";
+import type { Request } from "../core/requests.ts";
+import type { State } from "../core/state.ts";
+import { changeRefs, listRefs, type Repository } from "../host/git/repository.ts";
+import { wantsSigning } from "../host/git/trees.ts";
+import { serveInbox } from "../host/inbox.ts";
+import { compressLog } from "../host/log.ts";
+import { drawBlueprint } from "../host/slots/blueprint.ts";
+import { agentSlots, CHECK_SLOT, Pool } from "../host/slots/pool.ts";
+import { tearDown } from "../host/slots/setup.ts";
+import { writeReport } from "./documents.ts";
+import type { Ledger } from "./ledger.ts";
+import { clearStaleLocks } from "./performers/branch.ts";
+import { slotUse, type Workshop, withLog } from "./performers/context.ts";
+import { Session } from "./session.ts";
+
+const requestSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("answer"), gate: z.string(), option: z.string(), text: z.string().optional() }),
+  z.object({ type: z.enum(["pause", "resume", "cancel"]) }),
+  z.object({ type: z.enum(["retry", "skip", "undo"]), task: z.string(), hint: z.string().optional() }),
+  z.object({ type: z.literal("amend"), text: z.string() }),
+  z.object({ type: z.literal("deliver"), how: z.enum(["keep", "merge", "squash", "pr"]) }),
+]);
+
+export interface Ownership {
+  repository: Repository;
+  ledger: Ledger;
+  resources: string;
+  signal: AbortSignal;
+  stay: boolean;
+  otherRuns: Workshop["otherRuns"];
+  onSession(session: Session | undefined): void;
+  onActivity(): void;
+}
+
+export async function own({
+  repository,
+  ledger,
+  resources,
+  signal,
+  stay,
+  otherRuns,
+  onSession,
+  onActivity,
+}: Ownership): Promise<void> {
+  const { folder } = ledger;
+  const [state, blueprint, signing] = await Promise.all([
+    ledger.read((each) => each),
+    drawBlueprint(repository),
+    wantsSigning(repository.git),
+  ]);
+  const agent = createAgent({
+    promptFolders: [join(repository.root, ".stepwell", "prompts"), join(resources, "prompts")],
+  });
+  const workshop: Workshop = {
+    repository,
+    folder,
+    state,
+    pool: new Pool(repository, blueprint),
+    agent,
+    signing,
+    otherRuns,
+  };
+  clearStaleLocks(workshop);
+  // Tidying that fails changes no result, and is tried again the next time.
+  const chores: Promise<unknown>[] = [];
+  const chore = (work: Promise<unknown>): number => chores.push(work.catch(() => {}));
+  const session = new Session(ledger, workshop, {
+    stay,
+    onActivity,
+    onEvents: (events) => {
+      if (events.some(({ type }) => type === "phase-handed-off")) chore(compressOldLogs(workshop));
+    },
+  });
+  const stopInbox = serveInbox(folder.inbox, async (request) => {
+    const parsed = requestSchema.safeParse(request);
+    return parsed.success
+      ? session.request(parsed.data as Request)
+      : "The process that drives this run does not know that request. Use the same version of Stepwell.";
+  });
+  onSession(session);
+  if (stay && state.approvedAt === undefined && !state.ended) chore(makeCheckouts(workshop));
+  try {
+    await session.run(signal);
+  } finally {
+    onSession(undefined);
+    await stopInbox();
+    await Promise.all([agent.close(), ...chores]);
+    chore(tearDownSlots(workshop));
+    if (state.ended?.outcome === "completed") chore(dropSpentRefs(workshop));
+    if (state.approvedAt !== undefined) chore(ledger.read((latest) => writeReport(folder, latest)));
+    await Promise.all(chores);
+  }
+}
+
+/** While the plan awaits approval. Set-up has to wait: it is among the commands to approve. */
+async function makeCheckouts({ pool, state }: Workshop): Promise<void> {
+  const names = [...agentSlots(Math.min(state.settings.jobs, state.units.size)), CHECK_SLOT];
+  for (const name of names.filter((each) => !existsSync(pool.place(each).folder))) {
+    if (state.approvedAt === undefined && !state.ended)
+      await pool.useIfFree(name, (slot) => slot.reset(state.tip, []));
+  }
+}
+
+async function tearDownSlots(workshop: Workshop): Promise<void> {
+  const { pool, state } = workshop;
+  if (state.settings.commands.teardown.length === 0) return;
+  const bench = { ...workshop, signal: new AbortController().signal };
+  for (const name of [CHECK_SLOT, ...agentSlots(state.settings.jobs)]) {
+    await pool.useIfFree(name, (slot) =>
+      withLog(bench, "teardown", (log) => tearDown(slot, slotUse(bench, state.tip, log))),
+    );
+  }
+}
+
+/** The attempts of accepted tasks, which would only clutter `git log --all`. Work that never landed stays. */
+export async function dropSpentRefs({
+  repository,
+  folder,
+  state,
+}: Pick<Workshop, "repository" | "folder"> & { state: State }): Promise<void> {
+  const accepted = new Set(
+    [...state.units.values()].filter((unit) => unit.need === "accepted").map((unit) => String(unit.serial)),
+  );
+  const refs = [...(await listRefs(repository.git, `${folder.refs}/work`)).keys()].filter((ref) =>
+    accepted.has(ref.split("/").at(-2) ?? ""),
+  );
+  const candidate = state.published?.tip === state.tip ? [`${folder.refs}/candidate`] : [];
+  await changeRefs(
+    repository.git,
+    [...refs, ...candidate].map((ref) => ({ ref })),
+  );
+}
+
+/** Those from before the previous phase. */
+async function compressOldLogs({ folder, state }: Workshop): Promise<void> {
+  const [from = 0, upTo = 0] = [state.handoffs.at(-3), state.handoffs.at(-2)];
+  if (upTo === from) return;
+  for (const name of await readdir(folder.logs)) {
+    const step = Number(/^s(\d+).*\.log$/.exec(name)?.[1]);
+    if (step > from && step <= upTo && !state.steps.has(`s${step}`))
+      await compressLog(join(folder.logs, name));
+  }
+}

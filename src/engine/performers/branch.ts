@@ -1,0 +1,80 @@
+// The run's refs, and what to do when someone else has moved its branch.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { changeRefs, checkoutOf, listRefs, type RefChange } from "../../host/git/repository.ts";
+import { commitTree, mergeCommits } from "../../host/git/trees.ts";
+import { restorePlan } from "../plan-copies.ts";
+import { runRound } from "./checks.ts";
+import type { Performer, StepContext } from "./context.ts";
+
+export const publish: Performer<"publish"> = async ({ tip, branchAt }, { repository, folder, state }) => {
+  const { git } = repository;
+  const branch = `refs/heads/${state.branch}`;
+  const own: RefChange = { ref: `${folder.refs}/tip`, to: tip };
+  const [refs, checkout] = await Promise.all([listRefs(git, branch), checkoutOf(repository, state.branch)]);
+  const current = refs.get(branch);
+  const foreign = current !== undefined && current !== tip && current !== branchAt;
+  // Moving a branch that is checked out would make the user's next commit undo the landing.
+  const follows = !foreign && (current === tip || !checkout);
+  await changeRefs(git, follows ? [own, { ref: branch, to: tip, from: current ?? null }] : [own]);
+  return { branch: foreign ? "foreign" : follows ? "moved" : "checked-out" };
+};
+
+export const adopt: Performer<"adopt"> = async ({ id, theirs, tip, branchAt, checks }, context) => {
+  const { git } = context.repository;
+  let head = theirs;
+  // Tasks may have landed since the branch last followed the tip.
+  if (tip !== branchAt && !(await git.isAncestor(tip, theirs))) {
+    const { tree, conflicts } = await mergeCommits(git, tip, theirs);
+    if (conflicts.length > 0) return { conflicts };
+    const message = `Merge commits made on ${context.state.branch}\n\nStepwell-Run: ${context.state.run}\n`;
+    head = await commitTree(git, tree, { parents: [theirs, tip], message, sign: context.signing });
+  }
+  const { refs } = context.folder;
+  await changeRefs(git, [
+    { ref: `${refs}/saved/${id}-ours`, to: tip },
+    { ref: `${refs}/saved/${id}`, to: head },
+  ]);
+  return {
+    head,
+    results: await runRound(context, { name: id, commit: head, base: tip, checks, rerun: true }),
+  };
+};
+
+export const restore: Performer<"restore"> = async ({ id, what, theirs }, context) => {
+  const { repository, folder, state } = context;
+  if (what === "plan") return { savedAs: await restorePlan(folder, state, theirs) };
+  const checkout = await checkoutOf(repository, state.branch);
+  if (checkout)
+    return {
+      refusal: `${state.branch} is checked out in ${checkout}, so it cannot be put back. Switch away from it first.`,
+    };
+  const branch = `refs/heads/${state.branch}`;
+  const savedAs = `${folder.refs}/saved/${id}`;
+  if ((await repository.git.resolve(branch)) === theirs) {
+    await changeRefs(repository.git, [
+      { ref: savedAs, to: theirs },
+      { ref: branch, to: state.published?.branchAt, from: theirs },
+    ]);
+  }
+  return { savedAs };
+};
+
+/** A git that was killed leaves its lock files. Only the run's owner writes these refs, so old ones are its own. */
+export function clearStaleLocks({
+  repository,
+  folder,
+  state,
+}: Pick<StepContext, "repository" | "folder" | "state">): void {
+  const work = [...state.steps.values()].flatMap(({ step }) =>
+    step.units.map((id) => folder.workRef(state.units.get(id)?.serial ?? 0, step.id)),
+  );
+  for (const ref of [
+    `refs/heads/${state.branch}`,
+    `${folder.refs}/tip`,
+    `${folder.refs}/candidate`,
+    ...work,
+  ]) {
+    rmSync(join(repository.common, `${ref}.lock`), { force: true });
+  }
+}

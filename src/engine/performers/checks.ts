@@ -1,0 +1,277 @@
+// Runs checks on a commit, in the slot that no agent touches.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import picomatch from "picomatch";
+import type { CheckResult } from "../../core/checks.ts";
+import { failureLines, fingerprint } from "../../core/fingerprint.ts";
+import { judge, type Observation, observedTests } from "../../core/judge.ts";
+import { isRed } from "../../core/stages/commands.ts";
+import type { PlannedCheck } from "../../core/steps.ts";
+import { parseTestReport } from "../../formats/test-reports.ts";
+import { checkIsAbsent } from "../../host/detect/index.ts";
+import { readJson } from "../../host/outsiders.ts";
+import { runShell } from "../../host/process.ts";
+import { CHECK_SLOT } from "../../host/slots/pool.ts";
+import { commandOptions, describeEnding, prepareSlot, SetupFailure } from "../../host/slots/setup.ts";
+import type { Slot } from "../../host/slots/slot.ts";
+import { type Performer, type StepContext, slotUse, withLog } from "./context.ts";
+
+const LARGEST_REPORT = 32 * 2 ** 20;
+
+export interface Round {
+  /** Starts the names of its logs. */
+  name: string;
+  commit: string;
+  tree?: string;
+  /** The commit that the work started from. */
+  base: string;
+  checks: PlannedCheck[];
+  /** Trust no cached pass, and try set-up even with no check to run. */
+  afresh?: boolean;
+  stopAtFailure?: boolean;
+  /** Run what failed once more, to tell a flaky check from a failing one. */
+  rerun?: boolean;
+}
+
+export const verify: Performer<"verify"> = async ({ id, purpose, commit, checks }, context) => {
+  const base = purpose === "before" ? commit : context.state.base.commit;
+  const afresh = purpose === "baseline" || purpose === "environment";
+  const results = await runRound(context, {
+    name: id,
+    commit,
+    base,
+    checks,
+    afresh,
+    rerun: purpose !== "before",
+  });
+  return { results };
+};
+
+export async function runRound(context: StepContext, round: Round): Promise<CheckResult[]> {
+  const { repository, state, pool, signal } = context;
+  const checks = await applicable(context, round);
+  const trySetup = state.settings.commands.setup.length > 0 && (round.afresh || round.stopAtFailure);
+  if (checks.length === 0 && !trySetup) return [];
+  const runner = new Runner(context, round, round.tree ?? (await repository.git.treeOf(round.commit)));
+
+  // The project's checks run in order in one checkout, so that one may build what the next tests.
+  // A task's own check gets a clean one, and the same command is never run twice.
+  const project = checks.filter((check) => check.unit === undefined);
+  const own = checks.filter((check) => check.unit !== undefined);
+  const ownCommands = [...new Set(own.map((check) => check.command))].filter(
+    (command) => !project.some((check) => check.command === command),
+  );
+  const sequences = [...ownCommands.map((command): PlannedCheck[] => [{ command }]), project].filter(
+    (each) => each.length > 0,
+  );
+  const results = new Map<string, CheckResult>();
+  const uncached = sequences.filter((sequence) => {
+    const passes = round.afresh ? [] : sequence.flatMap((check) => runner.cached(check) ?? []);
+    if (passes.length === sequence.length) for (const pass of passes) results.set(pass.command, pass);
+    return passes.length < sequence.length;
+  });
+
+  if (uncached.length > 0 || (checks.length === 0 && trySetup)) {
+    const brokenSetup = await pool.use([CHECK_SLOT], signal, async (slot) => {
+      slot.branch = state.base.branch;
+      for (const sequence of uncached.length > 0 ? uncached : [[]]) {
+        const ran = await runner.runTwiceIfRed(slot, sequence);
+        if (!Array.isArray(ran)) return ran;
+        for (const result of ran) results.set(result.command, result);
+        if (round.stopAtFailure && ran.some(isRed)) break;
+      }
+      return undefined;
+    });
+    if (brokenSetup) return [brokenSetup];
+  }
+  return checks.flatMap(({ command, unit }): CheckResult[] => {
+    const result = results.get(command);
+    if (!result || unit === undefined) return result ? [result] : [];
+    // Nothing excuses a task's own check.
+    return [
+      {
+        ...result,
+        unit,
+        vanished: undefined,
+        status: result.status === "already-failing" ? "failed" : result.status,
+      },
+    ];
+  });
+}
+
+async function applicable(
+  { repository }: StepContext,
+  { checks, base, commit }: Round,
+): Promise<PlannedCheck[]> {
+  if (!checks.some((check) => check.paths)) return checks;
+  const changed = await repository.git.changedFiles(base, commit);
+  return checks.filter(({ paths }) => {
+    const matches =
+      paths &&
+      picomatch(
+        paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
+        { dot: true },
+      );
+    return !matches || changed.some((path) => matches(path));
+  });
+}
+
+class Runner {
+  private logs = 0;
+
+  constructor(
+    private readonly context: StepContext,
+    private readonly round: Round,
+    private readonly tree: string,
+  ) {}
+
+  private key(command: string): string {
+    const { state, pool } = this.context;
+    const parts = [this.tree, command, state.settings.commands.setup, pool.blueprint.stamp];
+    return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
+  }
+
+  private observationFile(log: string): string {
+    return join(this.context.folder.logs, `${log}.json`);
+  }
+
+  private baseline(check: PlannedCheck): Observation | undefined {
+    return check.baseline === undefined ? undefined : readJson(this.observationFile(check.baseline));
+  }
+
+  /** A pass stands, but which tests have vanished depends on what it is compared with now. */
+  cached(check: PlannedCheck): CheckResult | undefined {
+    const pass = this.context.state.passes.get(this.key(check.command));
+    const seen = pass && readJson<Observation>(this.observationFile(pass.log));
+    return (
+      pass &&
+      seen && {
+        ...pass,
+        unit: undefined,
+        vanished: undefined,
+        cached: true,
+        ...judge(check.excuse, seen, this.baseline(check)),
+      }
+    );
+  }
+
+  /** A single result means that set-up failed. */
+  async runTwiceIfRed(slot: Slot, sequence: PlannedCheck[]): Promise<CheckResult[] | CheckResult> {
+    const first = await this.run(slot, sequence);
+    const failed = Array.isArray(first)
+      ? first.filter((result) => result.status === "failed" && !result.absent)
+      : [];
+    if (!this.round.rerun || failed.length === 0) return first;
+    const second = await this.run(slot, sequence);
+    if (!Array.isArray(second)) return second;
+    return second.map((result) =>
+      !isRed(result) && failed.some(({ command }) => command === result.command)
+        ? { ...result, flaky: true }
+        : result,
+    );
+  }
+
+  private async run(slot: Slot, sequence: PlannedCheck[]): Promise<CheckResult[] | CheckResult> {
+    const { context, round, tree } = this;
+    const log = `${round.name}-setup`;
+    try {
+      await withLog(context, log, (opened) =>
+        prepareSlot(slot, round.commit, slotUse(context, round.base, opened)),
+      );
+    } catch (error) {
+      if (!(error instanceof SetupFailure)) throw error;
+      const { command, result, message } = error;
+      return {
+        command,
+        status: "could-not-run",
+        tree,
+        key: "",
+        exit: result.exit,
+        ms: Math.round(result.ms),
+        log,
+        output: message,
+      };
+    }
+    const results: CheckResult[] = [];
+    for (const check of sequence) {
+      // A formatter or a snapshot update must not change what the next check sees.
+      if (results.length > 0) await slot.restoreTracked(round.commit);
+      results.push(await this.runOne(slot, check));
+      if (round.stopAtFailure && results.some(isRed)) break;
+    }
+    return results;
+  }
+
+  private runOne(slot: Slot, check: PlannedCheck): Promise<CheckResult> {
+    const { context, round, tree } = this;
+    const { command } = check;
+    const name = `${round.name}-${++this.logs}`;
+    return withLog(context, name, async (log) => {
+      const { redact } = context.pool.blueprint;
+      for (const stale of await reportFiles(slot, check)) await rm(stale);
+      let stdout = "";
+      const onStdout = (text: string): void => {
+        if (stdout.length < LARGEST_REPORT) stdout += text;
+      };
+      const ending = await runShell(command, {
+        ...commandOptions(slot, slotUse(context, round.base, log)),
+        onStdout,
+      });
+      const output = log.tail();
+      log.write(`\n$ ${command}\nexit status ${ending.exit ?? "none"}, on tree ${tree}\n`);
+      const texts = check.report
+        ? await Promise.all((await reportFiles(slot, check)).map((file) => readFile(file, "utf8")))
+        : [stdout];
+      const tests = texts.flatMap((text) => observedTests(parseTestReport(redact(text))) ?? []);
+      const lines = ending.exit === 0 ? [] : failureLines(`${redact(stdout)}\n${output}`);
+      const seen: Observation = {
+        exit: ending.exit,
+        ...(tests.length > 0 && { tests }),
+        failures: lines.length > 0 ? lines : [fingerprint(output)],
+      };
+      await writeFile(this.observationFile(name), JSON.stringify(seen));
+      const verdict = judge(check.excuse, seen, this.baseline(check));
+      return {
+        command,
+        tree,
+        key: this.key(command),
+        exit: ending.exit,
+        ms: Math.round(ending.ms),
+        log: name,
+        ...verdict,
+        ...(ending.exit !== 0 && {
+          output: describeEnding(ending, output),
+          absent: (await this.isAbsent(slot, command)) || undefined,
+        }),
+      };
+    });
+  }
+
+  /** What it would run is not there yet: a manifest, or a file that the plan is going to create. */
+  private async isAbsent(slot: Slot, command: string): Promise<boolean> {
+    const words = new Set(command.split(/[\s"';&|]+/).map((word) => word.replace(/^\.\/|\/$/g, "")));
+    const planned = this.context.state.plan.tasks
+      .flatMap((task) => task.files)
+      .filter((file) => words.has(file.replace(/\/$/, "")));
+    return (
+      planned.some((file) => !existsSync(join(slot.folder, file))) || checkIsAbsent(command, slot.folder)
+    );
+  }
+}
+
+async function reportFiles(slot: Slot, { report }: PlannedCheck): Promise<string[]> {
+  if (!report) return [];
+  const start = join(slot.folder, picomatch.scan(report).base);
+  const found = await stat(start).catch(() => undefined);
+  if (!found || relative(slot.folder, start).startsWith("..")) return [];
+  if (found.isFile()) return [start];
+  const matches = picomatch([report, `${report.replace(/\/$/, "")}/*.{xml,tap}`], {
+    dot: true,
+    windows: true,
+  });
+  const entries = await readdir(start, { recursive: true, withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  return files.filter((file) => matches(relative(slot.folder, file))).sort();
+}

@@ -1,0 +1,150 @@
+// The only step that touches the user's branches or a remote, and only because they asked.
+import { messageOf, UserError } from "../../core/errors.ts";
+import { describeResults, isRed, nameCommands } from "../../core/stages/commands.ts";
+import type { Step } from "../../core/steps.ts";
+import { clip, oneLine, shortCommit, some } from "../../core/text.ts";
+import { renderReport } from "../../core/views/report.ts";
+import { Git } from "../../host/git/git.ts";
+import { changeRefs, checkoutOf } from "../../host/git/repository.ts";
+import { commitTree, mergeCommits } from "../../host/git/trees.ts";
+import { findProgram, runProgram } from "../../host/process.ts";
+import { runRound } from "./checks.ts";
+import { type Performer, type StepContext, withLog } from "./context.ts";
+
+/** GitHub refuses a longer body. */
+const LONGEST_BODY = 65_000;
+const REMOTE_TIMEOUT_MS = 600_000;
+
+export const deliver: Performer<"deliver"> = async (step, context) => {
+  try {
+    return { ok: true, message: await deliverAs(step, context) };
+  } catch (error) {
+    context.signal.throwIfAborted();
+    return { ok: false, message: `Not delivered. ${messageOf(error)}` };
+  }
+};
+
+async function deliverAs(step: Step<"deliver">, context: StepContext): Promise<string> {
+  const { repository, state } = context;
+  const { git } = repository;
+  const branch = await git.resolve(`refs/heads/${state.branch}`);
+  if (step.how === "keep") {
+    if (!branch) await changeRefs(git, [{ ref: `refs/heads/${state.branch}`, to: step.tip, from: null }]);
+    return `The work stays on ${state.branch}.`;
+  }
+  if (state.base.branch === "HEAD")
+    throw new UserError(
+      `The run started on a detached HEAD, so it has no branch to go to. Merge ${state.branch} yourself.`,
+    );
+  // The user may have added commits of their own to the finished branch.
+  const theirs = branch !== undefined && branch !== step.tip && !(await git.isAncestor(branch, step.tip));
+  if (theirs && !(await git.isAncestor(step.tip, branch))) {
+    throw new UserError(
+      `${state.branch} no longer holds the run's tip, ${shortCommit(step.tip)}. Merge it yourself, or put it back.`,
+    );
+  }
+  const source = theirs ? branch : step.tip;
+  if (step.how !== "pr") return mergeIntoBase(step, context, source);
+  await requireGreen(step, context, source);
+  return openPullRequest(step, context, source);
+}
+
+async function requireGreen(step: Step<"deliver">, context: StepContext, commit: string): Promise<void> {
+  const { git } = context.repository;
+  if ((await git.treeOf(commit)) === (await git.treeOf(step.tip))) return;
+  const red = (
+    await runRound(context, { name: step.id, commit, base: step.tip, checks: step.checks, rerun: true })
+  ).filter(isRed);
+  if (red.length > 0)
+    throw new UserError(
+      `${nameCommands(red)} fails with the commits made since the run.\n${describeResults(red)}`,
+    );
+}
+
+async function mergeIntoBase(step: Step<"deliver">, context: StepContext, source: string): Promise<string> {
+  const { repository, state } = context;
+  const { git } = repository;
+  const name = state.base.branch;
+  const [base, checkout] = await Promise.all([
+    git.resolve(`refs/heads/${name}`),
+    checkoutOf(repository, name),
+  ]);
+  // A branch with no commit yet exists only as what a checkout's HEAD names.
+  if (!base && !checkout)
+    throw new UserError(`The branch ${name} is gone. Create it again, or merge ${state.branch} yourself.`);
+  const { tree, conflicts } = await mergeCommits(git, base ?? source, source);
+  if (conflicts.length > 0) {
+    throw new UserError(
+      `${name} now conflicts with the run in ${some(conflicts)}. Merge ${name} into ${state.branch}, then deliver again.`,
+    );
+  }
+  if (base && tree === (await git.treeOf(base))) return `${name} already has all of the run's work.`;
+
+  const squash = step.how === "squash";
+  const title = oneLine(state.plan.title, 72);
+  const subjects = squash
+    ? await git.text(["log", "--reverse", "--format=- %s", `${state.base.commit}..${source}`])
+    : "";
+  const message = `${squash ? `${title}\n\n${subjects}` : `Merge ${state.branch}: ${title}`}\n\nStepwell-Run: ${state.run}\n`;
+  const parents = [base ?? [], squash ? [] : source].flat();
+  const forward = !squash && (!base || (await git.isAncestor(base, source)));
+  const result = forward ? source : await commitTree(git, tree, { parents, message, sign: context.signing });
+  await requireGreen(step, context, result);
+
+  if (checkout) {
+    // Git itself refuses to overwrite uncommitted, untracked or ignored files.
+    const merge = ["merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", result];
+    const { exit, stderr } = await new Git(checkout, git.env).call(merge, { allow: [1, 128] });
+    if (exit !== 0)
+      throw new UserError(`Your files in ${checkout} were left as they are. Git said: ${stderr.trim()}`);
+  } else await changeRefs(git, [{ ref: `refs/heads/${name}`, to: result, from: base }]);
+  return `${squash ? "Squashed" : "Merged"} ${state.branch} into ${name}, which is now at ${shortCommit(result)}.`;
+}
+
+async function openPullRequest(step: Step<"deliver">, context: StepContext, source: string): Promise<string> {
+  const { repository, state, signal } = context;
+  const { git, root } = repository;
+  if (!(await findProgram("gh", git.env)))
+    throw new UserError("A pull request needs the GitHub CLI. Install gh, and log in with “gh auth login”.");
+  const remotes = (await git.text(["remote"])).split("\n").filter(Boolean);
+  const tracked = await git.text(["config", `branch.${state.base.branch}.remote`], { allow: [1] });
+  const remote = [tracked, "origin", remotes[0]].find((name) => remotes.includes(name ?? ""));
+  if (!remote) throw new UserError("The repository has no remote to push to. Add one with “git remote add”.");
+
+  const run = (
+    name: string,
+    program: string,
+    args: string[],
+    input?: string,
+  ): Promise<{ ok: boolean; output: string }> =>
+    withLog(context, `${step.id}-${name}`, async (log) => {
+      const env = { ...git.env, GIT_TERMINAL_PROMPT: "0", GH_PROMPT_DISABLED: "1" };
+      const { exit } = await runProgram(program, args, {
+        cwd: root,
+        env,
+        input,
+        log,
+        timeoutMs: REMOTE_TIMEOUT_MS,
+        silenceMs: 0,
+        signal,
+      });
+      return { ok: exit === 0, output: log.tail().trim() };
+    });
+  const push = await run("push", "git", ["push", "--", remote, `${source}:refs/heads/${state.branch}`]);
+  if (!push.ok) throw new UserError(`The push to ${remote} failed: ${clip(push.output, 2000)}`);
+  const args = [
+    "pr",
+    "create",
+    `--base=${state.base.branch}`,
+    `--head=${state.branch}`,
+    `--title=${oneLine(state.plan.title)}`,
+    "--body-file=-",
+  ];
+  const { ok, output } = await run("gh", "gh", args, clip(renderReport(state), LONGEST_BODY));
+  const address = output.match(/https?:\/\/\S+/g)?.at(-1) ?? oneLine(output);
+  if (ok) return `Opened a pull request: ${address}`;
+  if (/already exists/.test(output)) return `Pushed ${state.branch} to its open pull request: ${address}`;
+  throw new UserError(
+    `${state.branch} was pushed, but gh could not open the pull request: ${clip(output, 2000)}`,
+  );
+}

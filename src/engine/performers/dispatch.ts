@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import type { Anchor } from "../../core/anchor.ts";
+import type { AgentSpec, Role } from "../../core/settings.ts";
+import { timeLeftMs } from "../../core/stages/budgets.ts";
+import type { AgentOutcome, Step, Work } from "../../core/steps.ts";
+import type { Log } from "../../host/log.ts";
+import { agentSlots } from "../../host/slots/pool.ts";
+import { affectsSetup, prepareSlot, runSetup, SetupFailure, slotVariables } from "../../host/slots/setup.ts";
+import type { Slot } from "../../host/slots/slot.ts";
+import { type StepContext, slotUse, withLog } from "./context.ts";
+import { mergeWork } from "./land.ts";
+
+export interface Desk {
+  slot: Slot;
+  log: Log;
+  /** The commit that the slot's work starts from. */
+  base: string;
+}
+
+export function artifactsOf({ state, folder }: StepContext): string[] {
+  return state.conventions.map((name) => join(folder.context, name));
+}
+
+export function atDesk<Result>(
+  context: StepContext,
+  step: Step,
+  base: string,
+  work: (desk: Desk) => Promise<Result>,
+  slots = agentSlots(context.state.settings.jobs),
+): Promise<Result> {
+  return context.pool.use(slots, context.signal, (slot) => {
+    slot.branch = context.state.base.branch;
+    return withLog(context, step.id, (log) => work({ slot, log, base }));
+  });
+}
+
+/** Unlanded work as it would stand on the tip, conflict markers and all. */
+export async function onTip(
+  context: StepContext,
+  tip: string,
+  work: Work | undefined,
+): Promise<{ tree?: string; conflicts: string[] }> {
+  if (!work || work.parent === tip) return { tree: work?.commit, conflicts: [] };
+  return mergeWork(context, tip, work);
+}
+
+/** Sets the slot up on the tip, which is known to be good, and only then lays earlier work over it. */
+export async function layOut(context: StepContext, { slot, log, base }: Desk, tree?: string): Promise<void> {
+  const use = slotUse(context, base, log);
+  await prepareSlot(slot, base, use);
+  if (!tree) return;
+  await slot.restoreTracked(tree);
+  const { setup } = slot.record;
+  const changed = setup ? await slot.git.changedFiles(base, tree) : [];
+  if (!setup || !changed.some((path) => affectsSetup(use.settings.commands.setup, path))) return;
+  slot.remember({ setup: { ...setup, commit: undefined } });
+  // If the work broke set-up, mending that is the agent's job.
+  await runSetup(slot, use).catch((error) => {
+    if (!(error instanceof SetupFailure)) throw error;
+  });
+}
+
+export async function dispatch<Of extends Role>(
+  context: StepContext,
+  step: Step & { agent: AgentSpec },
+  { slot, log, base }: Desk,
+  anchor: Anchor & { role: Of },
+): Promise<AgentOutcome<Of>> {
+  const { state } = context;
+  const unit = state.units.get(step.units[0] ?? "");
+  const { setup, checks } = state.settings.commands;
+  const earlierMinutes = (state.steps.get(step.id)?.elapsed ?? 0) / 60_000;
+  const { ending, usage } = await context.agent.dispatch<Of>({
+    agent: step.agent,
+    anchor,
+    folder: slot.folder,
+    exchange: join(slot.place.state, "exchange"),
+    env: slot.env,
+    variables: {
+      ...slotVariables(slot, base),
+      ...(unit && { STEPWELL_TASK: unit.id }),
+      STEPWELL_ATTEMPT: String(step.kind === "implement" ? step.attempt : unit?.attempts || 1),
+    },
+    approvedCommands: [
+      ...setup,
+      ...checks.map((check) => check.command),
+      ...anchor.tasks.flatMap((task) => task.verify),
+    ],
+    continuation: step.kind === "implement" && step.degraded ? `${state.run} ${unit?.serial}` : undefined,
+    timeoutMs: timeLeftMs(state, step.id),
+    silenceMs: state.settings.timeouts.agentSilence * 1000,
+    log,
+    signal: context.signal,
+    onProcess: slot.onProcess,
+    onActivity: context.onActivity,
+    askPermission: context.askPermission,
+  });
+  return { ending, usage: { ...usage, minutes: usage.minutes + earlierMinutes }, log: step.id };
+}

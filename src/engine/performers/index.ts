@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Outcomes, Step, StepKind } from "../../core/steps.ts";
+import { adopt, publish, restore } from "./branch.ts";
+import { verify } from "./checks.ts";
+import type { Performer, StepContext } from "./context.ts";
+import { deliver } from "./deliver.ts";
+import { handOver, implement } from "./implement.ts";
+import { land } from "./land.ts";
+import { preflight } from "./preflight.ts";
+import { prepare } from "./prepare.ts";
+import { advise, debug, review } from "./read-only.ts";
+
+/** A timer stops while a laptop sleeps, so the clock is asked again now and then. */
+const LONGEST_NAP_MS = 10_000;
+
+const wait: Performer<"wait"> = async ({ until }, { signal }) => {
+  while (Date.now() < until) await sleep(Math.min(until - Date.now(), LONGEST_NAP_MS), undefined, { signal });
+  return {};
+};
+
+const PERFORMERS: { [Kind in StepKind]: Performer<Kind> } = {
+  preflight,
+  restore,
+  adopt,
+  prepare,
+  implement,
+  "hand-over": handOver,
+  debug,
+  land,
+  verify,
+  review,
+  advise,
+  publish,
+  wait,
+  deliver,
+};
+
+export function perform<Kind extends StepKind>(
+  step: Step<Kind>,
+  context: StepContext,
+): Promise<Outcomes[Kind]> {
+  return PERFORMERS[step.kind](step, context);
+}

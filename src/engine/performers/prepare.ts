@@ -1,0 +1,67 @@
+// Work that needs no agent: a revert, or the user's own uncommitted changes.
+import { unitOf } from "../../core/state.ts";
+import { readChanges } from "../../host/git/changes.ts";
+import { holdTree, type Merge, pickOnto, withIndex } from "../../host/git/trees.ts";
+import { commitInSlot } from "./commit.ts";
+import type { Performer, StepContext } from "./context.ts";
+import { atDesk, layOut } from "./dispatch.ts";
+
+export const prepare: Performer<"prepare"> = async (step, context) => {
+  const { tip, from } = step;
+  const unit = unitOf(context.state, step.units[0]);
+  const { tree, conflicts } = await ("revert" in from
+    ? revert(context, tip, from.revert)
+    : takeUncommitted(context, tip, from.uncommitted));
+  return atDesk(context, step, tip, async (desk) => {
+    const { slot } = desk;
+    await layOut(context, desk, tree);
+    const { commit, refused } =
+      conflicts.length > 0
+        ? { commit: await slot.snapshot(tip), refused: undefined }
+        : await commitInSlot(context, desk, unit);
+    const changes = await readChanges(slot.git, tip, commit, () => false);
+    const saved = await slot.save(context.folder.workRef(unit.serial, step.id), tip, commit, changes);
+    const obstacle =
+      refused?.output ??
+      (changes.length > 0 && saved !== commit ? "Files that hold secrets were left out." : undefined);
+    return {
+      work: saved ? { commit: saved, parent: tip } : undefined,
+      files: changes.slice(0, 100).map(({ path }) => path),
+      conflicts,
+      obstacle,
+    };
+  });
+};
+
+async function revert(
+  { repository: { git }, state }: StepContext,
+  tip: string,
+  commits: string[],
+): Promise<Merge> {
+  const history = (await git.text(["rev-list", tip, `^${state.base.commit}`])).split("\n");
+  const newestFirst = commits.toSorted((one, other) => history.indexOf(one) - history.indexOf(other));
+  const conflicts = new Set<string>();
+  let head = tip;
+  for (const landed of newestFirst) {
+    const merge = await pickOnto(git, head, {
+      commit: await holdTree(git, `${landed}^^{tree}`, landed),
+      parent: landed,
+    });
+    for (const path of merge.conflicts) conflicts.add(path);
+    head = await holdTree(git, merge.tree, tip);
+  }
+  return { tree: head, conflicts: [...conflicts] };
+}
+
+async function takeUncommitted(
+  { repository: { git } }: StepContext,
+  tip: string,
+  paths: string[],
+): Promise<Merge> {
+  const parent = (await git.resolve("HEAD")) ?? tip;
+  const input = `${paths.join("\0")}\0`;
+  const tree = await withIndex(git, parent, (env) =>
+    git.call(["update-index", "--add", "--remove", "-z", "--stdin"], { env, input }),
+  );
+  return pickOnto(git, tip, { commit: await holdTree(git, tree, parent), parent });
+}

@@ -1,0 +1,259 @@
+// Showing a run must be quick, so all that only working on one needs is imported when it is first used.
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { Request } from "../core/requests.ts";
+import type { RunOptions } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import { oneLine, some } from "../core/text.ts";
+import { isAtRest, runView } from "../core/views/run.ts";
+import type { Entry, RunView } from "../core/views/types.ts";
+import { findRepository, type Repository } from "../host/git/repository.ts";
+import { sendToInbox } from "../host/inbox.ts";
+import { leaseHolder, tryLease } from "../host/lease.ts";
+import { refuseIfStartedByRun } from "../host/outsiders.ts";
+import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
+import type { Change, Diff, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
+import { Ledger } from "./ledger.ts";
+import type { Session } from "./session.ts";
+import { watchRuns } from "./watcher.ts";
+
+const FOLLOW_MS = 100;
+const LONGEST_TEXT = 20_000;
+
+export async function openProject(folder: string, { resources, env }: ProjectOptions): Promise<Project> {
+  return new LocalProject(await findRepository(folder, env), resources);
+}
+
+class LocalProject implements Project {
+  readonly root: string;
+  private readonly ledgers = new Map<string, Ledger>();
+  private readonly sessions = new Map<string, Session>();
+  private readonly listeners = new Set<(change: Change) => void>();
+  private stopWatching?: () => void;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly resources: string,
+  ) {
+    this.root = repository.root;
+  }
+
+  private announce(run: string, entries: Entry[] = []): void {
+    for (const listener of this.listeners) listener({ run, entries });
+  }
+
+  private ledgerAt(folder: RunFolder): Ledger {
+    const ledger =
+      this.ledgers.get(folder.run) ?? new Ledger(folder, (entries) => this.announce(folder.run, entries));
+    this.ledgers.set(folder.run, ledger);
+    return ledger;
+  }
+
+  private ledger(run?: string): Ledger {
+    const known = this.ledgers.get(run ?? "");
+    if (known) return known;
+    const folders = listRunFolders(this.repository);
+    const folder = run === undefined ? folders[0] : folders.find((each) => each.run === run);
+    if (folder) return this.ledgerAt(folder);
+    if (folders.length === 0)
+      throw new UserError("This repository has no runs yet. Start one by running a plan.");
+    throw new UserError(
+      `There is no run “${oneLine(run ?? "", 60)}”. The runs are ${some(
+        folders.map((each) => each.run),
+        10,
+      )}.`,
+    );
+  }
+
+  private state(run?: string): Promise<State> {
+    return this.ledger(run).read((state) => state);
+  }
+
+  /** One unreadable journal must not stop the other runs. */
+  private async states(except?: string): Promise<State[]> {
+    const folders = listRunFolders(this.repository).filter((folder) => folder.run !== except);
+    const states = await Promise.all(
+      folders.map((folder) =>
+        this.ledgerAt(folder)
+          .read((state) => state)
+          .catch(() => []),
+      ),
+    );
+    return states.flat();
+  }
+
+  async list(): ReturnType<Project["list"]> {
+    const listed: Awaited<ReturnType<Project["list"]>> = { runs: [], unreadable: [] };
+    for (const folder of listRunFolders(this.repository)) {
+      await this.viewOf(this.ledgerAt(folder)).then(
+        (view) => listed.runs.push(view),
+        (error) => listed.unreadable.push({ run: folder.run, reason: messageOf(error) }),
+      );
+    }
+    return listed;
+  }
+
+  async view(run?: string): Promise<RunView> {
+    return this.viewOf(this.ledger(run));
+  }
+
+  private viewOf(ledger: Ledger): Promise<RunView> {
+    const session = this.sessions.get(ledger.folder.run);
+    return ledger.read((state) =>
+      runView(state, { live: !!session || !!leaseHolder(ledger.folder.lock), activity: session?.activity }),
+    );
+  }
+
+  private async stateWithTask(run: string | undefined, task: string | undefined): Promise<State> {
+    const state = await this.state(run);
+    if (task === undefined || state.tasks.has(task)) return state;
+    throw new UserError(
+      `Run ${state.run} has no task ${oneLine(task, 60)}. Its tasks are ${some([...state.tasks.keys()], 12)}.`,
+    );
+  }
+
+  async history(run?: string, task?: string): Promise<Entry[]> {
+    const entries = await this.ledger((await this.stateWithTask(run, task)).run).history();
+    return entries.filter((entry) => task === undefined || entry.tasks.includes(task));
+  }
+
+  async readLog(run: string, log: string): Promise<string> {
+    if (!/^[\w-]+$/.test(log)) throw new UserError(`“${oneLine(log, 60)}” is not the name of a log.`);
+    return (await import("../host/log.ts")).readLog(this.ledger(run).folder.log(log));
+  }
+
+  async report(run?: string): ReturnType<Project["report"]> {
+    const { writeReport } = await import("./documents.ts");
+    const ledger = this.ledger(run);
+    return ledger.read((state) => writeReport(ledger.folder, state));
+  }
+
+  async diff(run: string, task?: string): Promise<Diff> {
+    return (await import("./afterwards.ts")).diffOf(
+      this.repository,
+      await this.stateWithTask(run, task),
+      task,
+    );
+  }
+
+  async readFile({ commit, path }: FileVersion): Promise<Uint8Array> {
+    return (await this.repository.git.readObjects([`${commit}:${path}`]))[0] ?? new Uint8Array();
+  }
+
+  watch(listener: (change: Change) => void): () => void {
+    this.listeners.add(listener);
+    this.stopWatching ??= watchRuns(this.repository, (run) => {
+      // Reading on announces the new entries. Whoever looks next is told if the journal is unreadable.
+      if (!this.sessions.has(run))
+        this.state(run)
+          .catch(() => {})
+          .finally(() => this.announce(run));
+    });
+    return () => {
+      this.listeners.delete(listener);
+      if (this.listeners.size > 0) return;
+      this.stopWatching?.();
+      this.stopWatching = undefined;
+    };
+  }
+
+  async agents(): ReturnType<Project["agents"]> {
+    return (await import("../host/config.ts")).listAgents(this.root, this.repository.git.env);
+  }
+
+  async init(): ReturnType<Project["init"]> {
+    return (await import("../host/config.ts")).initConfig(this.root, this.repository.git.env);
+  }
+
+  async create(plan: string, options: RunOptions): Promise<string> {
+    refuseIfStartedByRun(this.repository);
+    const run = await (await import("./create.ts")).create(this.repository, plan, options, () =>
+      this.states(),
+    );
+    const { paused, gates } = await this.state(run);
+    // These arise when an unfinished run is taken up again.
+    const approval = [...gates.values()].find(({ kind }) => kind === "before-implementation");
+    if (paused) await this.steer(run, { type: "resume" });
+    if (approval && options.yes)
+      await this.steer(run, { type: "answer", gate: approval.id, option: "approve" });
+    this.announce(run);
+    return run;
+  }
+
+  async drive(
+    run: string,
+    { signal = new AbortController().signal, stay = false }: DriveOptions = {},
+  ): Promise<RunView> {
+    refuseIfStartedByRun(this.repository);
+    const ledger = this.ledger(run);
+    const { own } = await import("./ownership.ts");
+    // A request can arrive just as the loop stops, so rest is judged again once the lock is given up.
+    do {
+      const drove = await this.withLock(ledger, () =>
+        own({
+          ...{ repository: this.repository, ledger, resources: this.resources, signal, stay },
+          otherRuns: () => this.states(run),
+          onActivity: () => this.announce(run),
+          onSession: (session) => (session ? this.sessions.set(run, session) : this.sessions.delete(run)),
+        }),
+      );
+      if (!drove) await sleep(FOLLOW_MS);
+    } while (!signal.aborted && !(await ledger.read((state) => isAtRest(state, stay))));
+    return this.viewOf(ledger);
+  }
+
+  private async withLock<Result>(
+    ledger: Ledger,
+    work: () => Promise<Result>,
+  ): Promise<{ result: Result } | undefined> {
+    const lease = tryLease(ledger.folder.lock);
+    if (!lease) return undefined;
+    try {
+      return { result: await work() };
+    } finally {
+      await ledger.close().finally(() => lease.release());
+      this.announce(ledger.folder.run);
+    }
+  }
+
+  async steer(run: string, request: Request): Promise<void> {
+    refuseIfStartedByRun(this.repository);
+    if (JSON.stringify(request).length > LONGEST_TEXT)
+      throw new UserError(
+        `That text is over ${LONGEST_TEXT} characters. Put it in a file, and name the file.`,
+      );
+    const refusal = await this.hand(this.ledger(run), request);
+    if (refusal) throw new UserError(refusal);
+  }
+
+  /** Gives a request to whoever owns the run, or becomes its owner for one turn. Returns the refusal, if any. */
+  private async hand(ledger: Ledger, request: Request): Promise<string | undefined> {
+    const { run, lock, inbox } = ledger.folder;
+    for (;;) {
+      const session = this.sessions.get(run);
+      if (session) return session.request(request);
+      const recorded = await this.withLock(ledger, async () => {
+        const { createRedactor, redactDeep, secretValues } = await import("../host/secrets.ts");
+        const redacted = redactDeep(request, createRedactor(secretValues(this.repository.git.env)));
+        return ledger.record({ type: "request", request: redacted, unattended: true });
+      });
+      if (recorded) return "refusal" in recorded.result ? recorded.result.refusal.message : undefined;
+      const delivery = await sendToInbox(inbox, request, () => leaseHolder(lock) !== undefined);
+      if (delivery.delivered) return delivery.refusal;
+    }
+  }
+
+  async open(run?: string): Promise<string> {
+    return (await import("./afterwards.ts")).openResult(this.repository, await this.state(run));
+  }
+
+  async clean(run?: string): ReturnType<Project["clean"]> {
+    refuseIfStartedByRun(this.repository);
+    const all = await this.states();
+    return (await import("./afterwards.ts")).clean(
+      this.repository,
+      run === undefined ? all : [await this.state(run)],
+      all,
+    );
+  }
+}

@@ -1,0 +1,154 @@
+// The loop: it keeps in flight exactly the steps that the core lists, and feeds back how they ended.
+import type { Input } from "../core/decide.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Event } from "../core/events.ts";
+import { next } from "../core/next.ts";
+import type { Request } from "../core/requests.ts";
+import { askingSteps, permissionKey } from "../core/stages/interruptions.ts";
+import type { State } from "../core/state.ts";
+import type { Step } from "../core/steps.ts";
+import { oneLine } from "../core/text.ts";
+import { isAtRest } from "../core/views/run.ts";
+import { redactDeep } from "../host/secrets.ts";
+import { SetupFailure } from "../host/slots/setup.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Workshop } from "./performers/context.ts";
+import { perform } from "./performers/index.ts";
+
+const LONGEST_TICK_MS = 30_000;
+
+interface Flight {
+  controller: AbortController;
+  landed: Promise<void>;
+}
+
+export class Session {
+  readonly activity = new Map<string, string>();
+  private readonly flights = new Map<string, Flight>();
+  /** Steps that were started in this session and never begun, so that nothing can be left of them. */
+  private readonly fresh = new Set<string>();
+  private readonly permissions = new Map<string, (allowed: boolean) => void>();
+  private readonly over = new AbortController();
+  private failure?: { error: unknown };
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly workshop: Workshop,
+    private readonly options: { stay: boolean; onActivity(): void; onEvents(events: Event[]): void },
+  ) {}
+
+  /** Resolves when the run is at rest or the signal aborts, and no step is still at work. */
+  async run(signal: AbortSignal): Promise<void> {
+    const ms = Math.min(LONGEST_TICK_MS, this.workshop.state.settings.timeouts.agent * 100);
+    const clock = setInterval(() => this.tick(ms), ms);
+    const stop = AbortSignal.any([signal, this.over.signal]);
+    const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
+    if (!stop.aborted) {
+      await this.report({ type: "attach" });
+      await stopped;
+    }
+    this.over.abort();
+    clearInterval(clock);
+    for (const { controller } of this.flights.values()) controller.abort();
+    await Promise.all([...this.flights.values()].map(({ landed }) => landed));
+    if (this.failure) throw this.failure.error;
+  }
+
+  /** The reason for a refusal, if there is one. */
+  async request(request: Request): Promise<string | undefined> {
+    const decided = await this.submit({ type: "request", request, unattended: this.over.signal.aborted });
+    return "refusal" in decided ? decided.refusal.message : undefined;
+  }
+
+  private async submit(input: Input): ReturnType<Ledger["record"]> {
+    try {
+      return await this.ledger.record(
+        redactDeep(input, this.workshop.pool.blueprint.redact),
+        (state, events) => this.follow(state, events),
+      );
+    } catch (error) {
+      // With a journal that cannot be written, nothing may go on.
+      this.failure ??= { error };
+      this.over.abort();
+      throw error;
+    }
+  }
+
+  /** For inputs that nobody waits on: `run` throws their failure. */
+  private async report(input: Input): Promise<void> {
+    await this.submit(input).catch(() => {});
+  }
+
+  private follow(state: State, events: Event[]): void {
+    for (const event of events) {
+      if (event.type === "step-started") this.fresh.add(event.step.id);
+      if (event.type === "permission-answered") this.permissions.get(event.key)?.(event.allowed);
+    }
+    this.options.onEvents(events);
+    if (this.over.signal.aborted) return;
+    const wanted = next(state);
+    for (const [id, { controller }] of this.flights)
+      if (!wanted.some((step) => step.id === id)) controller.abort();
+    for (const step of wanted) if (!this.flights.has(step.id)) this.launch(step);
+    if (isAtRest(state, this.options.stay)) this.over.abort();
+  }
+
+  private launch(step: Step): void {
+    const controller = new AbortController();
+    const landed = this.fly(step, controller.signal).then(async (input) => {
+      if (input) await this.report(input);
+      this.flights.delete(step.id);
+      this.activity.delete(step.id);
+      // A step that was held back may be wanted again by now.
+      if (!this.failure) await this.ledger.read((state) => this.follow(state, []));
+    });
+    this.flights.set(step.id, { controller, landed });
+  }
+
+  private async fly(step: Step, signal: AbortSignal): Promise<Input | undefined> {
+    const { redact } = this.workshop.pool.blueprint;
+    try {
+      const outcome = await perform(step, {
+        ...this.workshop,
+        signal,
+        resumed: !this.fresh.delete(step.id),
+        onActivity: (text) => {
+          this.activity.set(step.id, oneLine(redact(text)));
+          this.options.onActivity();
+        },
+        askPermission: (action) => this.askPermission(step.id, redact(action), signal),
+      });
+      return { type: "outcome", step: step.id, outcome };
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      const setup = error instanceof SetupFailure ? error.command : undefined;
+      return { type: "stall", step: step.id, stall: { message: messageOf(error), setup } };
+    }
+  }
+
+  private async askPermission(step: string, action: string, signal: AbortSignal): Promise<boolean> {
+    const key = permissionKey(step, action);
+    const known = this.workshop.state.permissions.get(key);
+    if (known !== undefined || signal.aborted) return known ?? false;
+    const answered = new Promise<boolean>((resolve) => {
+      const earlier = this.permissions.get(key);
+      this.permissions.set(key, (allowed) => {
+        earlier?.(allowed);
+        resolve(allowed);
+      });
+      signal.addEventListener("abort", () => resolve(false), { once: true });
+    });
+    await this.report({ type: "permission", step, action });
+    return answered;
+  }
+
+  /** Journals the time that agents have worked, so that no restart resets a time-out or a budget. */
+  private tick(ms: number): void {
+    const { state } = this.workshop;
+    const asking = askingSteps(state);
+    const steps = [...this.flights.keys()].filter(
+      (id) => !asking.has(id) && "agent" in (state.steps.get(id)?.step ?? {}),
+    );
+    if (steps.length > 0) void this.report({ type: "tick", steps, ms });
+  }
+}

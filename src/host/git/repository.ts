@@ -1,0 +1,107 @@
+import { join, resolve } from "node:path";
+import { UserError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { Git } from "./git.ts";
+
+const OLDEST_GIT = 2_038;
+
+/** The user's repository. */
+export interface Repository {
+  root: string;
+  /** This checkout's own git folder, which differs from `common` in a linked worktree. */
+  gitFolder: string;
+  common: string;
+  /** Where Stepwell keeps journals and logs. */
+  store: string;
+  git: Git;
+}
+
+/** Variables that point at the user's checkout, or at a run that this process is inside. */
+const CHECKOUT_VARIABLE =
+  /^(?:VIRTUAL_ENV|PYTHONPATH|INIT_CWD|PWD|OLDPWD|NODE_TEST_CONTEXT|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)|npm_(?:package_.*|lifecycle_.*|config_local_prefix)|STEPWELL_(?:ROLE|TASK|ATTEMPT|SLOT|BASE|ANCHOR|RESULT))$/;
+
+export async function findRepository(folder: string, fullEnv: NodeJS.ProcessEnv): Promise<Repository> {
+  const env = Object.fromEntries(Object.entries(fullEnv).filter(([name]) => !CHECKOUT_VARIABLE.test(name)));
+  const asked = ["--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
+  const { exit, bytes, stderr } = await new Git(folder, env).call(["rev-parse", ...asked], {
+    allow: [128],
+    env: { LC_ALL: "C" },
+  });
+  if (exit !== 0) {
+    throw new UserError(
+      /not a git repository/.test(stderr)
+        ? `${folder} is not a git repository. Run Stepwell inside one, or make one with “git init”.`
+        : `Git cannot work in ${folder}: ${oneLine(stderr, 600)}`,
+    );
+  }
+  const [root, gitFolder, common] = bytes
+    .toString()
+    .trim()
+    .split("\n")
+    .slice(-3)
+    .map((path) => resolve(folder, path)) as [string, string, string];
+  return {
+    root,
+    gitFolder,
+    common,
+    store: join(common, "stepwell"),
+    git: new Git(root, env, ["core.fsync=objects,reference"]),
+  };
+}
+
+/** Refuses what would otherwise fail at the first commit, after an agent had been paid. */
+export async function requireUsableGit({ git }: Repository): Promise<void> {
+  const [version, identity] = await Promise.all([
+    git.text(["version"]),
+    git.call(["var", "GIT_COMMITTER_IDENT"], { allow: [128] }),
+  ]);
+  const [, major, minor] = /(\d+)\.(\d+)/.exec(version) ?? [];
+  if (Number(major) * 1000 + Number(minor) < OLDEST_GIT) {
+    throw new UserError(
+      `Stepwell needs git 2.38 or later to merge in memory, and found ${version}. Upgrade git.`,
+    );
+  }
+  if (identity.exit !== 0) {
+    throw new UserError(
+      "Git does not know who you are, so it cannot commit. Set user.name and user.email with “git config”.",
+    );
+  }
+}
+
+/** The folder in which a branch is checked out, if any. */
+export async function checkoutOf({ git }: Repository, branch: string): Promise<string | undefined> {
+  const fields = await git.fields(["worktree", "list", "--porcelain", "-z"]);
+  const at = fields.indexOf(`branch refs/heads/${branch}`);
+  return fields
+    .slice(0, Math.max(at, 0))
+    .findLast((field) => field.startsWith("worktree "))
+    ?.slice("worktree ".length);
+}
+
+export interface RefChange {
+  ref: string;
+  /** Absent to delete the ref. */
+  to?: string;
+  /** What it must point at now. `null`: it must not exist. */
+  from?: string | null;
+}
+
+/** All or nothing. */
+export async function changeRefs(git: Git, changes: RefChange[]): Promise<void> {
+  const lines = changes.map(({ ref, to, from }) => {
+    if (from === null) return `create ${ref} ${to}\n`;
+    return `${to ? `update ${ref} ${to}` : `delete ${ref}`}${from ? ` ${from}` : ""}\n`;
+  });
+  if (lines.length > 0)
+    await git.call(["update-ref", "-m", "stepwell", "--stdin"], { input: lines.join("") });
+}
+
+export async function listRefs(git: Git, ...prefixes: string[]): Promise<Map<string, string>> {
+  const lines = await git.text(["for-each-ref", "--format=%(refname) %(objectname)", ...prefixes]);
+  return new Map(
+    lines
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => line.split(" ") as [string, string]),
+  );
+}

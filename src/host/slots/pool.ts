@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { delimiter, join, resolve, sep } from "node:path";
+import envPaths from "env-paths";
+import type { Repository } from "../git/repository.ts";
+import { tryLease, waitForLease } from "../lease.ts";
+import { INSIDE_VARIABLE, processesFolder } from "../outsiders.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { recordOf, Slot, type SlotPlace } from "./slot.ts";
+
+/** No agent ever works here. Its lease is the right to run checks. */
+export const CHECK_SLOT = "slot-0";
+/** `STEPWELL_SLOT` in a folder that is set up for a person. */
+const PERSON_NUMBER = 99;
+const STATE = ".state";
+
+export function agentSlots(jobs: number): string[] {
+  return Array.from({ length: jobs }, (_, index) => `slot-${index + 1}`);
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}
+
+/** A repository's slots. They outlive runs, and every run takes from the same ones, so all share one limit on jobs. */
+export class Pool {
+  readonly folder: string;
+  private readonly env: NodeJS.ProcessEnv;
+
+  constructor(
+    private readonly repository: Repository,
+    readonly blueprint: Blueprint,
+  ) {
+    const { env } = repository.git;
+    const home = env.STEPWELL_HOME ? resolve(env.STEPWELL_HOME) : envPaths("stepwell", { suffix: "" }).data;
+    const folder = join(home, "slots", digest(repository.common));
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(processesFolder(repository), { recursive: true });
+    this.folder = realpathSync(folder);
+    // An activated virtual environment in the user's checkout would run their code, not the slot's.
+    const intoCheckout = (entry: string): boolean =>
+      entry.startsWith(repository.root + sep) && existsSync(join(entry, "..", "pyvenv.cfg"));
+    const path = Object.keys(env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
+    this.env = {
+      ...env,
+      [path]: env[path]
+        ?.split(delimiter)
+        .filter((entry) => !intoCheckout(entry))
+        .join(delimiter),
+      [INSIDE_VARIABLE]: repository.common,
+    };
+  }
+
+  place(name: string): SlotPlace {
+    const folder = join(this.folder, name);
+    const number = Number(/^slot-(\d+)$/.exec(name)?.[1] ?? PERSON_NUMBER);
+    return {
+      name,
+      number,
+      folder,
+      state: folder + STATE,
+      processFile: join(processesFolder(this.repository), digest(folder)),
+    };
+  }
+
+  names(): string[] {
+    return readdirSync(this.folder)
+      .filter((name) => name.endsWith(STATE))
+      .map((name) => name.slice(0, -STATE.length));
+  }
+
+  /** The slot in which a step's edits still lie unsaved. */
+  holding(ref: string): string | undefined {
+    return this.names().find((name) => recordOf(this.place(name)).holder?.ref === ref);
+  }
+
+  private leasePath(name: string): string {
+    const { state } = this.place(name);
+    mkdirSync(state, { recursive: true });
+    return join(state, "lease");
+  }
+
+  /** Waits for the first of these slots to be free. */
+  async use<Result>(
+    names: string[],
+    signal: AbortSignal,
+    work: (slot: Slot) => Promise<Result>,
+  ): Promise<Result> {
+    const paths = names.map((name) => this.leasePath(name));
+    const { lease, path } = await waitForLease(paths, signal);
+    return this.lend(
+      new Slot(
+        this.place(names[paths.indexOf(path)] as string),
+        this.repository,
+        this.blueprint,
+        this.env,
+        lease,
+      ),
+      work,
+    );
+  }
+
+  async useIfFree<Result>(name: string, work: (slot: Slot) => Promise<Result>): Promise<Result | undefined> {
+    const lease = tryLease(this.leasePath(name));
+    return (
+      lease && this.lend(new Slot(this.place(name), this.repository, this.blueprint, this.env, lease), work)
+    );
+  }
+
+  private async lend<Result>(slot: Slot, work: (slot: Slot) => Promise<Result>): Promise<Result> {
+    try {
+      await slot.endLeftovers();
+      return await work(slot);
+    } finally {
+      slot.release();
+    }
+  }
+}

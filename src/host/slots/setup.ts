@@ -1,0 +1,116 @@
+import { createHash } from "node:crypto";
+import { failureExcerpt } from "../../core/fingerprint.ts";
+import type { Settings } from "../../core/settings.ts";
+import { isSetupInput } from "../detect/index.ts";
+import type { Log } from "../log.ts";
+import { type RunResult, runShell } from "../process.ts";
+import type { Slot } from "./slot.ts";
+
+/** What a slot needs to know of the run that is using it. */
+export interface SlotUse {
+  settings: Pick<Settings, "commands" | "caches" | "timeouts">;
+  /** Set-up that was detected mid-run, and so may fail on an older tip. */
+  mayFail(command: string): boolean;
+  /** `STEPWELL_BASE` */
+  base: string;
+  log: Log;
+  signal: AbortSignal;
+}
+
+export class SetupFailure extends Error {
+  constructor(
+    readonly command: string,
+    readonly result: RunResult,
+    output: string,
+  ) {
+    super(output);
+  }
+}
+
+export function slotVariables(slot: Slot, base: string): Record<string, string> {
+  return { STEPWELL_SLOT: String(slot.place.number), STEPWELL_BASE: base };
+}
+
+export function commandOptions(slot: Slot, use: SlotUse): Parameters<typeof runShell>[1] {
+  return {
+    cwd: slot.folder,
+    env: { ...slot.env, ...slotVariables(slot, use.base) },
+    log: use.log,
+    timeoutMs: use.settings.timeouts.check * 1000,
+    silenceMs: use.settings.timeouts.checkSilence * 1000,
+    signal: use.signal,
+    onProcess: slot.onProcess,
+  };
+}
+
+export function describeEnding(result: RunResult, output: string): string {
+  const timedOut = {
+    total: "It ran past its time limit, and was ended.",
+    silence: "It was silent for too long, and was ended.",
+  };
+  const excerpt = failureExcerpt(output);
+  return result.timedOut
+    ? `${excerpt}\n${timedOut[result.timedOut]}`.trim()
+    : excerpt || `It exited with status ${result.exit}, and printed nothing.`;
+}
+
+export function affectsSetup(setup: string[], path: string): boolean {
+  return isSetupInput(path) || setup.some((command) => command.includes(path));
+}
+
+/** Resets the slot to a commit, and runs set-up unless its inputs are as they were the last time. */
+export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Promise<void> {
+  const { setup, teardown } = use.settings.commands;
+  const key =
+    slot.blueprint.stamp +
+    createHash("sha256")
+      .update(JSON.stringify([setup, teardown]))
+      .digest("hex");
+  await slot.rescue();
+  // What other commands made is not this set-up's output, and must not help a check to pass.
+  if (slot.record.setup && slot.record.setup.key !== key) slot.remember({ setup: undefined });
+  const known = slot.record.setup;
+  const [, fresh] = await Promise.all([
+    slot.reset(commit, use.settings.caches),
+    setup.length > 0 && isFresh(slot, known?.commit, commit, setup),
+  ]);
+  if (setup.length + teardown.length === 0 || (fresh && slot.record.setup)) return;
+
+  if (slot.record.setup) slot.remember({ setup: { ...slot.record.setup, commit: undefined } });
+  await runSetup(slot, use);
+  const untracked = await slot.git.fields(["ls-files", "-z", "--others", "--directory"]);
+  slot.remember({ setup: { key, commit, outputs: untracked, config: slot.readGitFile("config"), teardown } });
+  // Set-up may have touched tracked files, which would otherwise pass for the agent's edits.
+  slot.mendGitFolder(commit);
+  await slot.restoreTracked(commit);
+}
+
+export async function runSetup(slot: Slot, use: SlotUse): Promise<void> {
+  for (const command of use.settings.commands.setup) {
+    use.log.write(`$ ${command}\n`);
+    const result = await runShell(command, commandOptions(slot, use));
+    if (result.exit !== 0 && !use.mayFail(command))
+      throw new SetupFailure(command, result, describeEnding(result, use.log.tail()));
+  }
+}
+
+async function isFresh(
+  slot: Slot,
+  last: string | undefined,
+  commit: string,
+  setup: string[],
+): Promise<boolean> {
+  if (last === undefined || last === commit) return last === commit;
+  const changed = await slot.repository.git.changedFiles(last, commit).catch(() => undefined);
+  return !!changed && !changed.some((path) => affectsSetup(setup, path));
+}
+
+export async function tearDown(slot: Slot, use: SlotUse): Promise<void> {
+  const { setup } = slot.record;
+  if (!setup?.teardown.length) return;
+  for (const command of setup.teardown) {
+    use.log.write(`$ ${command}\n`);
+    await runShell(command, commandOptions(slot, use));
+  }
+  slot.remember({ setup: { ...setup, commit: undefined, teardown: [] } });
+}

@@ -9,9 +9,8 @@ export async function inspect(
   context: Context & { independent?: boolean },
   source: string,
 ): Promise<ExitStatus> {
-  const reading = await inspectPlan(path.resolve(source), { independent: context.independent ?? false });
-  const { plan, items, problems } = reading;
-  if (context.json) printJson({ ...plan, items, problems });
-  else print(planLines(reading, source));
-  return problems.some((problem) => problem.severity === "error") ? EXIT.usage : EXIT.done;
+  const inspection = await inspectPlan(path.resolve(source), { independent: context.independent ?? false });
+  if (context.json) printJson(inspection);
+  else print(planLines(inspection, source));
+  return inspection.runnable ? EXIT.done : EXIT.usage;
 }

@@ -1,5 +1,6 @@
-import type { Dependency, PlanReading, Problem, Task } from "../../core/plan.ts";
+import type { Dependency, Problem, Task } from "../../core/plan.ts";
 import { count, oneLine, some } from "../../core/text.ts";
+import type { PlanInspection } from "../../engine/inspect.ts";
 import { color } from "../output.ts";
 import { paragraphs, whole, widest } from "./layout.ts";
 
@@ -33,7 +34,7 @@ function problemLine(problem: Problem, source: string): string {
   return `${place}: ${paint(problem.severity)}: ${whole(problem.message)}`;
 }
 
-export function planLines({ plan, problems }: PlanReading, source: string): string[] {
+export function planLines({ plan, problems }: source: string): string[] {
   const width = widest(plan.tasks.map((task) => whole(task.id)));
   const done = plan.tasks.filter((task) => task.done).length;
   const errors = problems.filter((problem) => problem.severity === "error").length;

@@ -20,8 +20,10 @@ export async function run(flags: RunFlags, plan: string): Promise<ExitStatus> {
   };
   const interruption = watchForInterruption();
   const project = await currentProject();
+  const startedAt = Date.now();
   const run = await project.create(path.resolve(plan), options);
-  const earlier = await project.history(run);
+  // A plan whose run is unfinished takes that run up again, and its old history is not news.
+  const earlier = (await project.history(run)).filter((entry) => entry.at >= startedAt);
   return (await drive({ context: { json, directory }, project, run, interruption, earlier })).status;
 }
 

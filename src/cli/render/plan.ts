@@ -34,7 +34,8 @@ function problemLine(problem: Problem, source: string): string {
   return `${place}: ${paint(problem.severity)}: ${whole(problem.message)}`;
 }
 
-export function planLines({ plan, problems }: source: string): string[] {
+export function planLines(plan: PlanInspection, source: string): string[] {
+  const { problems } = plan;
   const width = widest(plan.tasks.map((task) => whole(task.id)));
   const done = plan.tasks.filter((task) => task.done).length;
   const errors = problems.filter((problem) => problem.severity === "error").length;

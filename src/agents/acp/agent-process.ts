@@ -36,6 +36,9 @@ const CLOSE_MS = 5000;
 /** One running ACP agent in one slot, with at most one context at a time. */
 export class AgentProcess {
   listener: Listener | undefined;
+  /** Settles when it has opened its first context, or never will. */
+  readonly startedOrEnded: Promise<void>;
+  #onOpened = (): void => {};
   readonly #agent: AcpAgent;
   readonly #folder: string;
   readonly #mark = randomUUID();
@@ -75,6 +78,10 @@ export class AgentProcess {
         ({ params }) => this.listener?.permit(params) ?? { outcome: { outcome: "cancelled" } },
       )
       .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>));
+    this.startedOrEnded = new Promise((resolve) => {
+      this.#onOpened = resolve;
+      this.#connection.signal.addEventListener("abort", () => resolve());
+    });
     this.#child.on("error", (error) => this.#connection.close(error));
     // At once: its children may hold the pipes open, and later its pid may be another program's.
     this.#child.once("exit", () => void this.stop());
@@ -115,6 +122,7 @@ export class AgentProcess {
       mcpServers: [this.#server.address],
     });
     this.#context = { id: session.sessionId, key, cost: 0 };
+    this.#onOpened();
     if (this.#agent.mode) await this.#setMode(session, this.#agent.mode);
     if (this.pid) this.#ownProcesses = await offspringOf(this.pid, this.#mark);
     return this.#context;

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { findProgram } from "../../host/process.ts";
@@ -5,7 +6,7 @@ import type { Dispatch } from "../port.ts";
 import { type AcpAgent, AgentProcess } from "./agent-process.ts";
 import { CannotStart } from "./failures.ts";
 
-type Place = Pick<Dispatch, "folder" | "env" | "variables" | "continuation">;
+type Place = Pick<Dispatch, "folder" | "env" | "variables" | "continuation" | "signal">;
 
 interface Entry {
   process: AgentProcess;
@@ -22,6 +23,8 @@ const IDLE_WITH_CONTEXT_MS = 2 * 3600_000;
 /** The warm processes: one for each slot and agent. */
 export class Pool {
   readonly #entries = new Map<string, Entry>();
+  /** By agent: settles when its first process has started, or failed to. */
+  readonly #firstStarts = new Map<string, Promise<void>>();
 
   async take(agent: AcpAgent, place: Place): Promise<AgentProcess> {
     const { folder, variables } = place;
@@ -46,7 +49,11 @@ export class Pool {
         `The program "${agent.command}" of the agent ${agent.name} was not found. Install it, or choose another agent.`,
       );
     }
+    // Two copies that start together race to set up the agent's own data, and OpenCode then dies.
+    const firstStart = this.#firstStarts.get(agent.name);
+    if (firstStart) await unlessAborted(firstStart, place.signal);
     const process = new AgentProcess(agent, program, folder, env);
+    if (!firstStart) this.#firstStarts.set(agent.name, process.startedOrEnded);
     this.#entries.set(key, { process, identity });
     return process;
   }
@@ -63,4 +70,11 @@ export class Pool {
     for (const { idle } of entries) clearTimeout(idle);
     await Promise.all(entries.map(({ process }) => process.stop()));
   }
+}
+
+function unlessAborted(wait: Promise<void>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const aborting = addAbortListener(signal, () => reject(signal.reason));
+    void wait.then(resolve).then(() => aborting[Symbol.dispose]());
+  });
 }

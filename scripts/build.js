@@ -28,6 +28,8 @@ export async function buildCli(folder) {
     // Split, so that `status` does not load the agents, the parsers or the prompts.
     splitting: true,
     chunkNames: "cli-[name]-[hash]",
+    // What bundled CommonJS libraries expect to find, and an ES module lacks.
+    define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },

@@ -1,0 +1,96 @@
+import { expect, test } from "vitest";
+import { jsonLines, newUser, planOf } from "./user.ts";
+
+const text = expect.any(String);
+
+test("run --json prints an entry a line, each once, and ends with the status", async () => {
+  const user = await newUser();
+  const run = await user.stepwell(...user.runPlan, "--yes", "--json");
+  const lines = jsonLines(run.stdout);
+  expect(run.status).toBe(0);
+  expect(lines.pop()).toMatchObject({ type: "status", run: "diary", mode: "completed" });
+  expect(lines[0]).toMatchObject({ run: "diary", at: expect.any(Number), type: text, text });
+  expect(lines).toEqual(JSON.parse((await user.stepwell("log", "--json")).stdout).entries);
+  expect((await user.status()).tasks[0]).toMatchObject({
+    id: "1.1",
+    title: "First",
+    state: "accepted",
+    level: "L1",
+    attempts: 1,
+    commit: expect.stringMatching(/^[0-9a-f]{40}$/),
+  });
+});
+
+test("status --json describes an open gate", async () => {
+  const user = await newUser();
+  await user.stepwell(...user.runPlan);
+  expect(await user.status()).toMatchObject({
+    run: "diary",
+    branch: "stepwell/diary",
+    mode: "awaiting_user",
+    gates: [
+      {
+        id: text,
+        kind: "before-implementation",
+        question: text,
+        options: expect.arrayContaining([expect.objectContaining({ id: "approve", label: text })]),
+        recommended: "approve",
+      },
+    ],
+  });
+});
+
+test("inspect --json lists the items, the tasks and the problems", async () => {
+  const user = await newUser({ "plan.md": planOf("First", "Second\n- requires: 1.1 (checkpoint)") });
+  expect(JSON.parse((await user.stepwell("inspect", "plan.md", "--json")).stdout)).toMatchObject({
+    format: "stepwell",
+    items: [{ id: "1.1", title: "First", done: false }, { id: "1.2" }],
+    tasks: [
+      { id: "1.1", title: "First", phase: 1, done: false, requires: [] },
+      { id: "1.2", requires: [{ id: "1.1", gate: "checkpoint" }] },
+    ],
+    problems: expect.any(Array),
+  });
+});
+
+test.for(["--json status", "status --json", "stauts --json"])(
+  "`%s` reports its error as JSON",
+  async (line) => {
+    const ending = await (await newUser()).stepwell(...line.split(" "));
+    expect(ending.status).toBe(2);
+    expect(JSON.parse(ending.stdout)).toEqual({ type: "error", message: text, exitStatus: 2 });
+  },
+);
+
+test("escapes in titles and in an agent's output never reach the terminal", async () => {
+  const hostile = "\u001b[2J\u001b]0;retitled\u0007\u009b31m\u202e";
+  const user = await newUser({
+    "plan.md": planOf(`Plain ${hostile}<b>title</b>`).replace("Diary", `Diary${hostile}`),
+  });
+  const commands = [
+    user.runPlan,
+    ["resume", "--yes"],
+    ["inspect", "plan.md"],
+    ["status"],
+    ["status", "--json"],
+    ["list"],
+    ["log", "1.1", "--full"],
+    ["report"],
+  ];
+  let output = "";
+  for (const command of commands) output += Object.values(await user.stepwell(...command)).join("\n");
+  expect(output).toContain("<b>title</b>");
+  expect(output).toContain("Writing task 1.1");
+  for (const character of "\u001b\u0007\u009b\u202e") expect(output).not.toContain(character);
+});
+
+test("a run goes on to its end after the reader of its output has gone", async () => {
+  const user = await newUser();
+  user.tellAgent("hold-1.1");
+  const run = user.start(...user.runPlan, "--yes");
+  await user.agentStarted("1.1");
+  run.child.stdout.destroy();
+  user.releaseAgent("hold-1.1");
+  expect(await run.ended).toMatchObject({ status: 0, stderr: "" });
+  expect((await user.status()).mode).toBe("completed");
+});

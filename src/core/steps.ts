@@ -10,6 +10,8 @@ import type { AgentSpec, Check, Commands, Role, Usage } from "./settings.ts";
 export interface Work {
   commit: string;
   parent: string;
+  /** Conflicted files that nobody has dealt with. Not every conflict leaves markers. */
+  conflicts?: string[];
 }
 
 export interface PlannedCheck extends Check {

@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 
 const TOOLS =
-  "git sh bash env cat ls mkdir rm mv cp sleep touch grep sed head tail tr sort wc dirname basename chmod ps uname true false test";
+  "git sh bash env cat ls mkdir rmdir rm mv cp sleep touch grep sed head tail tr sort wc dirname basename chmod ps uname true false test";
 
 function linkTools(bin) {
   fs.mkdirSync(bin);

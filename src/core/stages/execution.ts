@@ -22,7 +22,8 @@ export function onImplemented(turn: Turn, step: Step<"implement">, outcome: Impl
   const { ending, change } = outcome;
   const result = ending.kind === "result" ? ending.result : undefined;
   const attempt = describeAttempt(unit, outcome, result);
-  turn.emit({ type: "work-saved", unit: unit.id, work: change?.work });
+  const conflicts = outcome.unresolved.filter((file) => !result?.resolved.includes(file));
+  turn.emit({ type: "work-saved", unit: unit.id, work: change && { ...change.work, conflicts } });
   if (step.agent && wasOut(turn, step.agent, ending)) return;
   turn.emit({ type: "attempt-made", unit: unit.id, attempt, byAgent: step.agent !== undefined });
   turn.need(unit, "implement");
@@ -69,7 +70,7 @@ function describeAttempt(unit: Unit, { change }: ImplementOutcome, result?: Resu
 
 /** The output gate. */
 function findFault(unit: Unit, outcome: ImplementOutcome, result?: Result): Fault | undefined {
-  const { ending, change, refused, unresolved } = outcome;
+  const { ending, change, refused } = outcome;
   const output = "message" in ending ? ending.message : result?.summary;
   if (ending.kind === "overflow") return { class: "A", summary: "The agent's context overflowed.", output };
   const gaveUp =
@@ -88,7 +89,7 @@ function findFault(unit: Unit, outcome: ImplementOutcome, result?: Result): Faul
     return { class: "B", summary: `Declared files are missing: ${some(missing)}.`, files: missing };
   }
   if (gaveUp) return { class: "C", summary: gaveUp, output };
-  const untouched = unresolved.filter((file) => !result?.resolved.includes(file));
+  const untouched = unit.work?.conflicts ?? [];
   if (untouched.length > 0) {
     const advice = "Resolve each, or name it under `resolved` in the result if it is right as it stands.";
     return {
@@ -135,7 +136,7 @@ export function onPrepared(turn: Turn, step: Step<"prepare">, outcome: Outcomes[
     alreadyDone: false,
     tryByHand: [],
   };
-  turn.emit({ type: "work-saved", unit: unit.id, work });
+  turn.emit({ type: "work-saved", unit: unit.id, work: work && { ...work, conflicts } });
   turn.emit({ type: "attempt-made", unit: unit.id, attempt, byAgent: false });
   if (conflicts.length > 0) fail(turn, unit, conflictFailure(conflicts));
   else if (obstacle) {

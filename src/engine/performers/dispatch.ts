@@ -40,8 +40,10 @@ export async function onTip(
   tip: string,
   work: Work | undefined,
 ): Promise<{ tree?: string; conflicts: string[] }> {
-  if (!work || work.parent === tip) return { tree: work?.commit, conflicts: [] };
-  return mergeWork(context, tip, work);
+  const known = work?.conflicts ?? [];
+  if (!work || work.parent === tip) return { tree: work?.commit, conflicts: known };
+  const { tree, conflicts } = await mergeWork(context, tip, work);
+  return { tree, conflicts: [...new Set([...known, ...conflicts])] };
 }
 
 /** Sets the slot up on the tip, which is known to be good, and only then lays earlier work over it. */

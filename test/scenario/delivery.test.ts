@@ -1,0 +1,226 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { checkRuns, counted, NO_BAD_FILE, says, scenario, writes } from "../support/scenario.ts";
+
+const REQUIREMENTS = "## Requirements\n- R1 (must): One\n- R2 (should): Two\n";
+const finished = (spec) => scenario({ check: counted(NO_BAD_FILE), tasks: { 1: {}, 2: {} }, ...spec });
+const deliver = async (run, how) => (await run.steer({ type: "deliver", how })).view.delivery;
+const mainFiles = ({ repo }) => repo.git("ls-tree", "--name-only", "main").split("\n");
+
+test("the audit runs each task's own check on the final tree, and its failure can be repaired", async () => {
+  const run = await scenario({
+    tasks: { 1: { verify: "test -e 1.txt" }, 2: { requires: "1", does: "rm 1.txt" } },
+    does: { "repair-1": writes("1.txt") },
+  });
+  expect(run.gate.question).toContain("“test -e 1.txt” does not pass on the final tree");
+  expect([(await run.answer("repair")).mode, run.files().includes("1.txt")]).toEqual(["completed", true]);
+});
+
+test("a requirement that no task covers is a gap, until the user waives it", async () => {
+  const run = await scenario({ head: REQUIREMENTS, tasks: { 1: { covers: "R1", verify: "test -e 1.txt" } } });
+  expect(run.gate.question).toContain("no finished task covers R2");
+  expect((await run.answer("waive")).mode).toBe("completed");
+  const report = run.document("report.md");
+  expect(report).toContain(
+    `| R1 (must): One | 1 \`${run.task("1").commit.slice(0, 8)}\` | 1: \`test -e 1.txt\` passed; review: passed |`,
+  );
+  expect(report).toContain("No task covers requirement R2, and you waived that.");
+});
+
+test("the report says what was proved and what was not, and shows plans' and agents' text as text", async () => {
+  const run = await scenario({
+    tasks: {
+      1: {
+        title: "![x](command:evil) | <img>",
+        does: writes("a") + says({ outcome: "done", tryByHand: ["Click it"], decisions: ["Chose\n# blue"] }),
+      },
+      2: "false",
+    },
+  });
+  await run.answer("skip");
+  const report = run.document("report.md");
+  for (const text of [
+    "1 task was unverified",
+    "1 task was skipped: 2",
+    "[ ] Task 1: Click it",
+    "| agent | Chose \\# blue |",
+    "Task 2 Task 2: skipped",
+    "Tokens: unknown",
+  ]) {
+    expect(report).toContain(text);
+  }
+  expect(report).not.toMatch(/(?<!\\)[<[]i|(?<!\\)\]\(/);
+  expect(run.repo.git("status", "--porcelain")).toBe("");
+});
+
+test("logs from before the previous phase are compressed, and still open", async () => {
+  const run = await scenario({ tasks: { 1: `echo first words; ${writes("a")}`, 2: { phase: 2 } } });
+  const [first, second] = (await run.project.history())
+    .filter((entry) => entry.text.startsWith("Implementing"))
+    .map((entry) => entry.log);
+  const logs = fs.readdirSync(`${run.repo.root}/.git/stepwell/runs/demo/logs`);
+  expect(logs).toEqual(expect.arrayContaining([`${first}.log.gz`, `${second}.log`]));
+  expect(await run.project.readLog("demo", first)).toContain("first words");
+});
+
+test("merging into an unmoved base fast-forwards it, checks nothing again, and keeps uncommitted files", async () => {
+  const run = await finished();
+  const checked = checkRuns(run);
+  run.repo.write({ "README.md": "mine\n" });
+  expect((await deliver(run, "merge")).ok).toBe(true);
+  expect([run.repo.git("rev-parse", "main"), checkRuns(run), run.repo.git("status", "--porcelain")]).toEqual([
+    run.view.tip,
+    checked,
+    "M README.md",
+  ]);
+});
+
+test.each([
+  ["merge", 2],
+  ["squash", 1],
+])(
+  "a %s into a base that moved is checked again, and doing it twice changes nothing",
+  async (how, parents) => {
+    const run = await finished();
+    const checked = checkRuns(run);
+    run.repo.commit({ other: "x" });
+    await deliver(run, how);
+    const delivered = run.repo.git("log", "-1", "--format=%H %P", "main");
+    expect([delivered.split(" ").length - 1, checkRuns(run), mainFiles(run)]).toEqual([
+      parents,
+      checked + 1,
+      ["1.txt", "2.txt", "README.md", "other"],
+    ]);
+    expect([(await deliver(run, how)).ok, run.repo.git("log", "-1", "--format=%H %P", "main")]).toEqual([
+      true,
+      delivered,
+    ]);
+  },
+);
+
+test.each([
+  [
+    "the checks fail with what the base gained",
+    (repo) => repo.commit({ bad: "x" }),
+    "fails with the commits made since",
+  ],
+  ["the base conflicts", (repo) => repo.commit({ "1.txt": "x" }), "conflicts with the run in 1.txt"],
+  ["an uncommitted file is in the way", (repo) => repo.write({ "1.txt": "mine" }), "left as they are"],
+  [
+    "an ignored file is in the way",
+    (repo) => repo.write({ "1.txt": "mine", ".git/info/exclude": "1.txt" }),
+    "left as they are",
+  ],
+])("delivery changes nothing when %s", async (_, meddle, reason) => {
+  const run = await finished();
+  meddle(run.repo);
+  const before = run.repo.snapshot();
+  expect(await deliver(run, "merge")).toMatchObject({ ok: false, message: expect.stringContaining(reason) });
+  expect(run.repo.snapshot()).toEqual(before);
+});
+
+test("delivery goes to the recorded base, not to whatever is checked out, and takes the user's own commits along", async () => {
+  const run = await finished();
+  run.repo.git("checkout", "-q", "stepwell/demo");
+  run.repo.commit({ polish: "x" });
+  await deliver(run, "merge");
+  expect(mainFiles(run)).toContain("polish");
+});
+
+test("an unfinished run cannot be delivered", async () => {
+  await expect(deliver(await finished({ tasks: { 1: {}, 2: "false" } }), "merge")).rejects.toThrow(
+    "has not finished",
+  );
+});
+
+test("a pull request pushes the branch, only then, and has the report as its body", async () => {
+  const run = await finished({
+    before: (repo) => {
+      repo.git("init", "-q", "--bare", "../remote.git");
+      repo.git("remote", "add", "origin", "../remote.git");
+    },
+  });
+  expect([
+    (await deliver(run, "pr")).message.includes("Install gh"),
+    run.repo.git("ls-remote", "origin"),
+  ]).toEqual([true, ""]);
+  run.repo.write({
+    [`${run.repo.bin}/gh`]:
+      '#!/bin/sh\necho "$@" > "$FLAGS/gh"; cat > "$FLAGS/body"; echo https://example.invalid/pull/1\n',
+  });
+  expect((await deliver(run, "pr")).message).toBe("Opened a pull request: https://example.invalid/pull/1");
+  expect(run.repo.git("ls-remote", "origin")).toBe(`${run.view.tip}\trefs/heads/stepwell/demo`);
+  expect(run.readFlag("gh")).toBe("pr create --base=main --head=stepwell/demo --title=Demo --body-file=-\n");
+  expect(run.readFlag("body")).toContain("## Checks on the final tree");
+});
+
+test("the result opens in a set-up folder, and edits made there are saved before it is refreshed", async () => {
+  const run = await finished({ options: { setup: "touch installed" } });
+  const folder = await run.project.open();
+  expect(fs.readdirSync(folder)).toEqual(expect.arrayContaining(["1.txt", "installed"]));
+  fs.writeFileSync(`${folder}/tried`, "x");
+  await run.steer({ type: "amend", text: "More" });
+  expect(fs.readdirSync(await run.project.open())).toContain("amend-1.txt");
+  expect(run.repo.git("log", "--glob=refs/stepwell/demo/saved", "--format=", "--name-only")).toContain(
+    "tried",
+  );
+});
+
+test("an amendment keeps the branch, and costs one implementer and one review", async () => {
+  const run = await finished();
+  const calls = run.calls().length;
+  await run.steer({ type: "amend", text: "Also this" });
+  expect([
+    run.mode,
+    run.landed().at(-1),
+    run
+      .calls()
+      .slice(calls)
+      .map(({ role }) => role),
+  ]).toEqual(["completed", "amend-1", ["implementer", "reviewer"]]);
+});
+
+test("a task is undone with its dependants, by no agent, and can be done again", async () => {
+  const run = await finished({ tasks: { 1: {}, 2: { requires: "1", does: "echo more >> 1.txt" }, 3: {} } });
+  const calls = run.calls().length;
+  await run.steer({ type: "undo", task: "1" });
+  expect([run.mode, run.files(), run.calls().length]).toEqual(["completed", ["3.txt", "README.md"], calls]);
+  expect(run.view.tasks.map((task) => task.state)).toEqual(["skipped", "skipped", "accepted", "accepted"]);
+  await run.steer({ type: "retry", task: "1" });
+  expect([run.mode, run.file("1.txt").endsWith("more")]).toEqual(["completed", true]);
+});
+
+test("an undo passes the same checks: one that breaks them does not land", async () => {
+  const run = await scenario({
+    check: "test ! -e 2.txt || test -e 1.txt",
+    options: { jobs: 1 },
+    tasks: { 1: {}, 2: {} },
+    does: { "undo-1": "true" },
+  });
+  await run.steer({ type: "undo", task: "1" });
+  expect([run.gates, run.task("1").state, run.files().includes("1.txt")]).toEqual([
+    ["task-failed"],
+    "accepted",
+    true,
+  ]);
+});
+
+test("cleaning keeps what is not merged or never landed, and removes the rest", async () => {
+  const run = await finished({ tasks: { 1: {}, 2: writes("bad") } });
+  expect(await run.project.clean()).toEqual({ removed: [], kept: ["Run demo: it has not finished"] });
+  await run.answer("skip");
+  expect((await run.project.clean()).kept.join()).toMatch(/not merged into main.*work that never landed/);
+  await deliver(run, "squash");
+  expect((await run.project.clean()).removed).toEqual(["Branch stepwell/demo"]);
+  expect(run.repo.git("log", "--all", "--format=", "--name-only")).toContain("bad");
+  expect((await run.refresh()).mode).toBe("completed");
+});
+
+test("the diff of a task and of the run can be read", async () => {
+  const run = await finished({ tasks: { 1: "mv README.md READ.md", 2: writes("new", "text") } });
+  expect((await run.project.diff("demo", "1")).files).toMatchObject([
+    { path: "READ.md", before: { path: "README.md" } },
+  ]);
+  const added = (await run.project.diff("demo")).files.find(({ path }) => path === "new");
+  expect([added.before, String(await run.project.readFile(added.after))]).toEqual([null, "text"]);
+});

@@ -36,7 +36,8 @@ function enter(folder: string): void {
 
 function addSharedOptions(command: Command): void {
   if (!["run", "inspect", "init", "list"].includes(command.name())) {
-    command.option("--run <id>", "the run to act on (default: the latest)", notBlank);
+    const fallback = command.name() === "clean" ? "every run" : "the latest";
+    command.option("--run <id>", `the run to act on (default: ${fallback})`, notBlank);
   }
   command
     .option("--json", "machine output on stdout")

@@ -1,5 +1,6 @@
 import { messageOf } from "../../core/errors.ts";
 import { oneLine, printable } from "../../core/text.ts";
+import type { Entry } from "../../core/views/types.ts";
 import { type Context, currentProject } from "../context.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { color, print, printJson, warn } from "../output.ts";
@@ -8,7 +9,7 @@ import { clock, day, historyLines } from "../render/entry.ts";
 import { block, paragraphs, table, whole } from "../render/layout.ts";
 import { modeText, statusLines } from "../render/run.ts";
 
-const LATEST_LOGS = 3;
+const LATEST_LOGS = 2;
 const TAIL_LINES = 20;
 
 export async function status(context: Context & { all?: boolean }): Promise<ExitStatus> {
@@ -40,21 +41,35 @@ function tail(text: string): string {
   return hidden > 0 ? [`… ${hidden} more above; --full prints all`, ...lines.slice(hidden)].join("\n") : text;
 }
 
+function logNames(entries: readonly Entry[]): string[] {
+  return [...new Set(entries.flatMap((entry) => entry.log ?? []))];
+}
+
+/** The last failure is what a reader most often came for, even when later logs have buried it. */
+function latestLogNames(entries: readonly Entry[]): string[] {
+  const failure = entries.findLast(
+    (entry) => entry.log && (entry.tone === "warning" || entry.tone === "bad"),
+  );
+  return logNames(entries).filter(
+    (name, index, all) => name === failure?.log || index >= all.length - LATEST_LOGS,
+  );
+}
+
 export async function log(context: Context & { full?: boolean }, task?: string): Promise<ExitStatus> {
   const project = await currentProject();
   const { run } = await project.view(context.run);
   const entries = await project.history(run, task);
-  const names = [...new Set(entries.flatMap((entry) => entry.log ?? []))];
-  const logs: { name: string; text: string }[] = [];
-  for (const name of context.full ? names : task ? names.slice(-LATEST_LOGS) : []) {
+  const logs: { name: string; about: string; text: string }[] = [];
+  for (const name of context.full ? logNames(entries) : task ? latestLogNames(entries) : []) {
+    const about = entries.find((entry) => entry.log === name)?.text ?? "";
     const text = await project.readLog(run, name).catch(messageOf);
-    logs.push({ name, text: context.full ? text : tail(text) });
+    logs.push({ name, about, text: context.full ? text : tail(text) });
   }
   if (context.json) printJson({ run, entries, logs });
   else if (entries.length === 0) print("Nothing has happened yet.");
   else {
-    const shown = logs.map(({ name, text }) => [
-      color.bold(`Log ${whole(name)}`),
+    const shown = logs.map(({ name, about, text }) => [
+      color.bold(oneLine(`Log ${name}: ${about}`)),
       ...block(text.trim() || "(empty)"),
     ]);
     print(paragraphs(historyLines(entries), ...shown));

@@ -27,6 +27,7 @@ export class TerminalDisplay implements Display {
   /** History that waits for the next frame, or for the prompt to end. */
   private held: string[] = [];
   private view: RunView | undefined;
+  private height = 0;
   private stale = true;
   private reading = false;
   private closed = false;
@@ -77,8 +78,11 @@ export class TerminalDisplay implements Display {
   }
 
   private draw(view: RunView): void {
-    if (this.held.length > 0) this.clearFrame();
-    this.live(frameLines(view, Date.now(), process.stdout).join("\n"));
+    const lines = frameLines(view, Date.now(), process.stdout);
+    // log-update patches the lines that changed, and leaves a gap when their number has changed too.
+    if (this.held.length > 0 || lines.length !== this.height) this.clearFrame();
+    this.height = lines.length;
+    this.live(lines.join("\n"));
   }
 
   /** Erases the frame and prints the held history where it was. */

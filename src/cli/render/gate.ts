@@ -25,7 +25,9 @@ export function gateFacts(gate: GateView): string[] {
   return paragraphs(
     [`${color.yellow(`Gate ${whole(gate.id)}:`)} ${color.bold(whole(gate.question))}`, ...block(gate.detail)],
     gate.advice ? ["  Advice:", ...block(gate.advice, "    ")] : [],
-    recommended && gate.reason ? [`  Recommended: ${whole(recommended.label)}. ${whole(gate.reason)}`] : [],
+    recommended && gate.reason
+      ? [`  Recommended: ${whole(recommended.label)}`, ...block(gate.reason, "    ")]
+      : [],
   );
 }
 

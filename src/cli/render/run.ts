@@ -39,9 +39,11 @@ export function modeText(view: RunView): string {
   return view.work && !view.live && !hasEnded(view) ? "waiting to be resumed" : MODES[view.mode];
 }
 
-export function progressText({ progress }: RunView): string {
+export function progressText({ progress, tasks }: RunView): string {
+  const landed = tasks.filter((task) => task.state === "checkpointed").length;
+  const unreviewed = landed > 0 ? `, ${landed} awaiting review` : "";
   const phase = progress.phases > 1 ? `, phase ${progress.phase} of ${progress.phases}` : "";
-  return `${progress.done} of ${count(progress.total, "task")} done${phase}`;
+  return `${progress.done} of ${count(progress.total, "task")} done${unreviewed}${phase}`;
 }
 
 function headline(view: RunView): string {
@@ -50,12 +52,11 @@ function headline(view: RunView): string {
   return `${color.bold(oneLine(view.title))}: ${mode} (${progressText(view)})`;
 }
 
-function facts(view: RunView, report?: string): string[] {
+function facts(view: RunView, extra: [name: string, value: string | undefined]): string[] {
   return table([
     ["  Run", whole(view.run)],
     ["  Branch", whole(`${view.branch} at ${shortCommit(view.tip)}, based on ${view.base}`)],
-    ...(view.delivery ? [["  Delivery", whole(view.delivery.message)]] : []),
-    ...(report ? [["  Report", whole(report)]] : []),
+    ...(extra[1] ? [[`  ${extra[0]}`, whole(extra[1])]] : []),
   ]);
 }
 
@@ -105,7 +106,7 @@ function nextSteps(view: RunView, commandLine: CommandLine): string[] {
   const steps = suggestions(view).map(([words, why]) => ({ command: commandLine(...words), why }));
   const width = widest(steps.map((step) => step.command));
   return [
-    `${color.bold("Next:")} ${whole(view.next)}`,
+    color.bold("Next:") + (view.next === view.delivery?.message ? "" : ` ${whole(view.next)}`),
     ...steps.map((step) => `  ${color.cyan(step.command.padEnd(width))}  ${color.dim(`# ${step.why}`)}`),
   ];
 }
@@ -113,7 +114,7 @@ function nextSteps(view: RunView, commandLine: CommandLine): string[] {
 export function statusLines(view: RunView, commandLine: CommandLine, all: boolean): string[] {
   const current = view.live ? view.current : [];
   return paragraphs(
-    [headline(view), ...facts(view)],
+    [headline(view), ...facts(view, ["Delivery", view.delivery?.message])],
     taskLines(view, all),
     current.map((step) => `${color.bold("Now:")} ${oneLine(step.text)}`),
     caveats(view),
@@ -125,7 +126,7 @@ export function statusLines(view: RunView, commandLine: CommandLine, all: boolea
 /** What a command that drove a run ends with. */
 export function summaryLines(view: RunView, commandLine: CommandLine, report?: string): string[] {
   return paragraphs(
-    [headline(view), ...facts(view, report)],
+    [headline(view), ...facts(view, ["Report", report])],
     caveats(view),
     ...view.gates.map((gate) => gateLines(gate, commandLine)),
     nextSteps(view, commandLine),

@@ -7,6 +7,14 @@ export interface ProjectOptions {
   resources: string;
   /** The environment of git, agents and checks. */
   env: NodeJS.ProcessEnv;
+  /** The errors that an editor shows in files under a folder. A task that adds one does not land. */
+  diagnostics?(folder: string): Diagnostic[];
+}
+
+export interface Diagnostic {
+  /** From that folder, with forward slashes. */
+  path: string;
+  message: string;
 }
 
 export interface DriveOptions {

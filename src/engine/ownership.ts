@@ -13,6 +13,7 @@ import { compressLog } from "../host/log.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { agentSlots, CHECK_SLOT, Pool } from "../host/slots/pool.ts";
 import { tearDown } from "../host/slots/setup.ts";
+import type { ProjectOptions } from "./api.ts";
 import { writeReport } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
 import { clearStaleLocks } from "./performers/branch.ts";
@@ -30,7 +31,7 @@ const requestSchema = z.discriminatedUnion("type", [
 export interface Ownership {
   repository: Repository;
   ledger: Ledger;
-  resources: string;
+  options: ProjectOptions;
   signal: AbortSignal;
   stay: boolean;
   otherRuns: Workshop["otherRuns"];
@@ -41,7 +42,7 @@ export interface Ownership {
 export async function own({
   repository,
   ledger,
-  resources,
+  options,
   signal,
   stay,
   otherRuns,
@@ -55,7 +56,7 @@ export async function own({
     wantsSigning(repository.git),
   ]);
   const agent = createAgent({
-    promptFolders: [join(repository.root, ".stepwell", "prompts"), join(resources, "prompts")],
+    promptFolders: [join(repository.root, ".stepwell", "prompts"), join(options.resources, "prompts")],
   });
   const workshop: Workshop = {
     repository,
@@ -65,6 +66,7 @@ export async function own({
     agent,
     signing,
     otherRuns,
+    diagnostics: options.diagnostics,
   };
   clearStaleLocks(workshop);
   // Tidying that fails changes no result, and is tried again the next time.

@@ -20,8 +20,8 @@ import { watchRuns } from "./watcher.ts";
 const FOLLOW_MS = 100;
 const LONGEST_TEXT = 20_000;
 
-export async function openProject(folder: string, { resources, env }: ProjectOptions): Promise<Project> {
-  return new LocalProject(await findRepository(folder, env), resources);
+export async function openProject(folder: string, options: ProjectOptions): Promise<Project> {
+  return new LocalProject(await findRepository(folder, options.env), options);
 }
 
 class LocalProject implements Project {
@@ -33,7 +33,7 @@ class LocalProject implements Project {
 
   constructor(
     private readonly repository: Repository,
-    private readonly resources: string,
+    private readonly options: ProjectOptions,
   ) {
     this.root = repository.root;
   }
@@ -191,7 +191,7 @@ class LocalProject implements Project {
     do {
       const drove = await this.withLock(ledger, () =>
         own({
-          ...{ repository: this.repository, ledger, resources: this.resources, signal, stay },
+          ...{ repository: this.repository, ledger, options: this.options, signal, stay },
           otherRuns: () => this.states(run),
           onActivity: () => this.announce(run),
           onSession: (session) => (session ? this.sessions.set(run, session) : this.sessions.delete(run)),

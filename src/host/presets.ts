@@ -29,7 +29,14 @@ export const PRESETS: readonly Preset[] = [
     install: "npm install -g @google/gemini-cli",
   },
   {
-    agent: { kind: "acp", name: "opencode", command: "opencode", args: ["acp"], env: {} },
+    // Left to itself, it edits and runs commands without asking.
+    agent: {
+      kind: "acp",
+      name: "opencode",
+      command: "opencode",
+      args: ["acp"],
+      env: { OPENCODE_PERMISSION: '{"edit":"ask","bash":"ask","webfetch":"ask"}' },
+    },
     install: "npm install -g opencode-ai",
   },
 ];

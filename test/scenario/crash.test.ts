@@ -55,7 +55,7 @@ test("after a kill, finished tasks are not run again, unfinished edits are kept,
 test("edits left by a kill are saved even if another run takes the slot first", async () => {
   const run = await stage({
     options: { jobs: 1 },
-    tasks: { a1: [writes("half") + raises("working") + hangs, "mv half whole"] },
+    tasks: { 7: [writes("half") + raises("working") + hangs, "mv half whole"] },
   });
   await killWhen(await run.create(), () => run.flagged("working"));
   run.repo.write({ "../other.md": "# Other\n- [ ] One\n" });

@@ -1,5 +1,6 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
-import { critical, finds, SUM_PROJECT, says, scenario, writes } from "../support/scenario.ts";
+import { critical, finds, says, scenario, writes } from "../support/scenario.ts";
 
 const risksShown = (run) => run.calls("reviewer")[0].anchor.risks.join("\n");
 
@@ -141,11 +142,10 @@ test("every commit is signed if the user signs, and a locked key is a gate that 
 
 test("a task's own check that passed before the change is marked as proving nothing", async () => {
   const run = await scenario({
-    files: SUM_PROJECT,
-    tasks: { 1: { verify: "node --test" }, 2: { verify: "test -e 2.txt" } },
+    tasks: { 1: { verify: "test -e README.md" }, 2: { verify: "test -e 2.txt" } },
   });
   expect([run.task("1").note, run.task("2").note]).toEqual(["unverified", ""]);
-  expect(await run.report()).toContain("Task 1: its check `node --test` passed before the change");
+  expect(await run.report()).toContain("Task 1: its check `test -e README.md` passed before the change");
 });
 
 test("prose about testing is never run", async () => {
@@ -153,4 +153,20 @@ test("prose about testing is never run", async () => {
     plan: "---\nstepwell: 1\n---\n# Demo\n### 1 One\n- verify: make sure that the page looks right\n",
   });
   expect(run.task("1")).toMatchObject({ state: "accepted", note: "unverified" });
+});
+
+test("where an editor has diagnostics, a new error sends the task back and an old one does not", async () => {
+  const diagnostics = (folder) =>
+    fs
+      .readFileSync(`${folder}/code`, "utf8")
+      .split("\n")
+      .filter((line) => line.startsWith("wrong"))
+      .map((message) => ({ path: "code", message }));
+  const run = await scenario({
+    files: { code: "wrong before\n" },
+    diagnostics,
+    tasks: { 1: ["echo wrong now >> code", writes("code", "wrong before\nright now\n")] },
+  });
+  expect(run.calls("implementer")[1].anchor.lastFailure.output).toBe("code has a new error: wrong now");
+  expect([run.mode, run.task("1").attempts]).toEqual(["completed", 2]);
 });

@@ -103,7 +103,11 @@ export async function stage(spec) {
   });
   await spec.before?.(repo);
 
-  const project = await openProject(repo.root, { resources: RESOURCES, env: repo.env });
+  const project = await openProject(repo.root, {
+    resources: RESOURCES,
+    env: repo.env,
+    diagnostics: spec.diagnostics,
+  });
   const stopper = new AbortController();
   const drives = [];
   onTestFinished(async () => {
@@ -190,7 +194,10 @@ export async function stage(spec) {
           },
         })),
     files: () =>
-      repo.git("-c", "core.quotepath=false", "ls-tree", "-r", "--name-only", run.view.branch).split("\n"),
+      repo
+        .git("-c", "core.quotepath=false", "ls-tree", "-r", "--name-only", run.view.branch)
+        .split("\n")
+        .filter((name) => !config || name !== ".stepwell/config.json"),
     file: (name) => repo.git("show", `${run.view.branch}:${name}`),
     /** The tasks that the branch's commits name, oldest first. */
     landed: () =>

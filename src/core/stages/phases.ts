@@ -85,7 +85,7 @@ export function onDirectionJudged(
     askAboutDrift(turn, id, [result.drift, describeFindings(critical)].join("\n").trim());
   else if (critical.length > 0)
     repair(turn, phase, "direction", "the review has critical findings", describeFindings(critical));
-  else if (asked && phase.open === 0) turn.emit({ type: "phase-advanced", phase: id, passed: "direction" });
+  else if (asked) turn.emit({ type: "phase-advanced", phase: id, passed: "direction" });
 }
 
 function addRepair(turn: Turn, phase: number, facts: string): void {

@@ -1,6 +1,6 @@
 import { type State, taskIds, type Unit } from "../state.ts";
 import { count, oneLine, some } from "../text.ts";
-import { isVerified } from "./tasks.ts";
+import { isVerified, lacksReview } from "./tasks.ts";
 
 /** What a reader must know before trusting the branch. */
 export function caveatsOf(state: State): string[] {
@@ -27,7 +27,7 @@ export function caveatsOf(state: State): string[] {
       "unverified, since no check proved the work",
     ),
     ...about(
-      accepted.filter((unit) => !unit.reviewed && unit.level !== "L0"),
+      accepted.filter((unit) => lacksReview(unit)),
       `not reviewed${state.settings.review ? "" : " (reviews are off)"}`,
     ),
     ...about(

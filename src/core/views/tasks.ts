@@ -33,6 +33,13 @@ export function isVerified(unit: Unit): boolean {
   );
 }
 
+/** Work that was accepted over a reviewer's objection was reviewed, and has a caveat of its own. */
+export function lacksReview(unit: Unit): boolean {
+  return (
+    !unit.reviewed && unit.level !== "L0" && !unit.findings.some(({ severity }) => severity === "critical")
+  );
+}
+
 function stateOf(state: State, unit: Unit): TaskState {
   const stopped = state.ended?.stoppedAt;
   const [gate] = stopped?.units?.includes(unit.id) ? [stopped] : unit.gates;
@@ -47,10 +54,7 @@ function stateOf(state: State, unit: Unit): TaskState {
 function noteOn(state: State, unit: Unit, moving: boolean): string {
   if (unit.need === "skipped") return unit.skipped?.reason ?? "";
   if (unit.need === "accepted") {
-    const lacks = [
-      !isVerified(unit) && "unverified",
-      !unit.reviewed && unit.level !== "L0" && "not reviewed",
-    ];
+    const lacks = [!isVerified(unit) && "unverified", lacksReview(unit) && "not reviewed"];
     return [unit.commits.length === 0 && "was already done", ...lacks].filter(Boolean).join(", ");
   }
   const [gate] = unit.gates;

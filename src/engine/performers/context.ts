@@ -6,6 +6,7 @@ import { type Log, openLog } from "../../host/log.ts";
 import type { RunFolder } from "../../host/run-folder.ts";
 import type { Pool } from "../../host/slots/pool.ts";
 import type { SlotUse } from "../../host/slots/setup.ts";
+import type { ProjectOptions } from "../api.ts";
 
 /** What every step of a run is done with. */
 export interface Workshop {
@@ -19,6 +20,7 @@ export interface Workshop {
   signing: boolean;
   /** The state of each run in the repository, this one aside. */
   otherRuns(): Promise<State[]>;
+  diagnostics: ProjectOptions["diagnostics"];
 }
 
 export interface StepContext extends Workshop {

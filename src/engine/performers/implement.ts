@@ -11,12 +11,14 @@ import { detect, isManifest } from "../../host/detect/index.ts";
 import { readChanges } from "../../host/git/changes.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
 import { affectsSetup } from "../../host/slots/setup.ts";
+import type { Diagnostic } from "../api.ts";
 import { writeDegradedRecords } from "../documents.ts";
 import { commitInSlot } from "./commit.ts";
 import type { Performer, StepContext } from "./context.ts";
 import { artifactsOf, atDesk, type Desk, dispatch, layOut, onTip } from "./dispatch.ts";
 
 const FILES_KEPT = 100;
+const ERRORS_SHOWN = 20;
 
 export const implement: Performer<"implement"> = async (step, context) => {
   const { agent } = step;
@@ -36,13 +38,15 @@ export const implement: Performer<"implement"> = async (step, context) => {
     const { slot } = desk;
     await layOut(context, desk, cutShort ?? merged.tree);
     slot.remember({ holder: { ref, base: step.tip } });
+    // With earlier edits in the folder, its errors may be the task's own.
+    const known = (!step.work && !cutShort && context.diagnostics?.(slot.folder)) || [];
     try {
       const anchor = implementerAnchor(state, step, artifactsOf(context), merged.conflicts);
       const said = await dispatch<"implementer">(context, { ...step, agent }, desk, {
         ...anchor,
         workKept: anchor.workKept || !!cutShort,
       });
-      const { commit, ...found } = await harvest(context, desk, unit, ref, said);
+      const { commit, ...found } = await harvest(context, desk, unit, ref, said, known);
       const moved =
         merged.conflicts.length > 0 ? await slot.git.changedFiles(merged.tree as string, commit) : [];
       slot.remember({ holder: undefined });
@@ -70,6 +74,7 @@ async function harvest(
   unit: Unit,
   ref: string,
   { ending }: Pick<AgentOutcome<"implementer">, "ending">,
+  known: Diagnostic[] = [],
 ): Promise<Pick<ImplementOutcome, "change" | "withheld" | "refused" | "detected"> & { commit: string }> {
   const { slot, base } = desk;
   const { settings } = context.state;
@@ -91,6 +96,7 @@ async function harvest(
     slot.save(ref, base, commit, changes),
     detecting ? detect(slot.folder) : undefined,
   ]);
+  inspection.faults.push(...newErrors(context, slot.folder, paths, known));
   if (notAdded) inspection.faults.push(`Git could not add everything: ${notAdded}`);
   if (changes.length > 0 && saved !== commit)
     inspection.faults.push(
@@ -99,6 +105,19 @@ async function harvest(
   if (!saved) return { commit, withheld: inspection };
   const change = { work: { commit: saved, parent: base }, files: paths.slice(0, FILES_KEPT), inspection };
   return { commit, change, refused, detected: detection?.commands };
+}
+
+/** Errors in changed files that the editor showed neither before the work nor in the user's own checkout. */
+function newErrors(
+  { diagnostics, repository }: StepContext,
+  folder: string,
+  changed: string[],
+  known: Diagnostic[],
+): string[] {
+  const describe = ({ path, message }: Diagnostic): string => `${path} has a new error: ${message}`;
+  const old = new Set([...known, ...(diagnostics?.(repository.root) ?? [])].map(describe));
+  const found = (diagnostics?.(folder) ?? []).filter(({ path }) => changed.includes(path)).map(describe);
+  return found.filter((error) => !old.has(error)).slice(0, ERRORS_SHOWN);
 }
 
 async function inspect(

@@ -13,8 +13,8 @@ export function announceEndings(workspace: Workspace): vscode.Disposable {
       const id = idOf(run.target);
       if (hasEnded(run.view)) {
         if (unfinished.delete(id)) announce(run);
-      } else if (run.view.mode !== "completed") {
-        // A completed run that is busy is being delivered, and delivery has a message of its own.
+      } else if (run.view.mode !== "completed" && run.view.mode !== "cancelled") {
+        // A finished run that is busy is being delivered, and delivery has a message of its own.
         unfinished.add(id);
       }
     }

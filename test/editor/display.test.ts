@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { withoutEditorVariables } from "../../src/vscode/environment.ts";
 import { gateText } from "../../src/vscode/gates/text.ts";
 import { plain, plainMarkdown } from "../../src/vscode/plain.ts";
+import { runRow } from "../../src/vscode/tree/rows.ts";
 
 test("a label holds no icon, link, escape or line break", () => {
   const label = plain("\u001b[31m$(bug)\n[run](command:x) $\u001b[0m(zap)");
@@ -15,6 +16,25 @@ test("a tooltip renders a plan's Markdown and HTML as text", () => {
   const text = "# a\n    b\n- **c** `d` <img src=x> ![e](https://e.invalid/e.png) www.e.invalid &amp;\n===";
   const html = new MarkdownIt({ html: true, linkify: true }).render(plainMarkdown(text));
   expect(new Set(html.match(/<\w+/g))).toEqual(new Set(["<p", "<br"]));
+});
+
+test("a task's row says what its agent is doing, keeps its id, and spins only while the run works", () => {
+  const task = { id: "1", title: "A", phase: 1, state: "running", note: "being implemented", attempts: 1 };
+  const view = {
+    ...{ run: "a", title: "A", mode: "executing_task", live: true, work: true, caveats: [], gates: [] },
+    progress: { done: 0, total: 1 },
+    usage: { dispatches: 0, minutes: 0 },
+    phases: [{ id: 1, title: "One", state: "active", done: 0, total: 1 }],
+    tasks: [{ ...task, summary: "", requires: [], findings: [], can: [] }],
+    current: [{ tasks: ["1"], text: "Implementing 1", activity: "Editing a.js" }],
+  };
+  const rowOf = (changes) =>
+    runRow({ root: "r", run: "a" }, { ...view, ...changes }, { newest: true }).children[0];
+  const [working, interrupted] = [rowOf({}), rowOf({ live: false, current: [] })];
+  expect(working.look.description).toBe("Editing a.js");
+  expect(working.look.icon[0]).toContain("spin");
+  expect(interrupted.look.icon[0]).not.toContain("spin");
+  expect(interrupted.id).toBe(working.id);
 });
 
 test("a gate's page leaves nothing out", () => {

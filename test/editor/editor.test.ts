@@ -98,7 +98,7 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
       .click();
 
     for (const task of ["1.1", "1.2", "1.3"]) await eventually(() => project.agentOn(task)).toBeTruthy();
-    await eventually(() => ui.spoken("1.1 Format money")).toMatch(/running.*Writing src\/money\.js/);
+    await eventually(() => ui.spoken("1.1 Format money")).toContain("running");
     await eventually(() => ui.spoken("1.2 Apply discount")).toContain("running");
     await eventually(() => ui.spoken("1.3 Work out sales tax")).toContain("running");
     expect(await ui.spoken("1.4 Charge")).toContain("pending");
@@ -122,8 +122,8 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await ui.inlineAction("1.2 Apply discount", "Show Log");
     await ui.choice("History").waitFor();
     await ui.screenshot("logs");
-    await ui.page.locator(".quick-input-list .codicon-error").first().click();
-    await eventually(ui.editorText).toMatch(/discount/i);
+    await ui.choice(/failed for .*1\.2/).click();
+    await eventually(ui.editorText).toMatch(/(not ok|✖).*never goes below zero/);
 
     await ui.inlineAction("Checkout", "Show Report");
     const preview = ui.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");

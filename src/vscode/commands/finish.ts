@@ -51,7 +51,13 @@ function deliveries({ branch, base }: RunView): (vscode.QuickPickItem & { how: D
 }
 
 export const deliver: Command = async ({ workspace, driver }, subject) => {
-  const run = await pickRun(workspace, subject, "deliver", (view) => view.mode === "completed");
+  const run = await pickRun(
+    workspace,
+    subject,
+    "deliver",
+    (view) =>
+      view.mode === "completed" || (view.mode === "cancelled" && view.tasks.some(({ commit }) => commit)),
+  );
   if (!run) return;
   const { target, view } = run;
   const chosen = await vscode.window.showQuickPick(deliveries(view), {

@@ -8,6 +8,13 @@ import { versionUri } from "../versions.ts";
 import type { Command } from "./context.ts";
 import { pickRun } from "./pick.ts";
 
+const LOG_ICONS: Record<Entry["tone"], string> = {
+  info: "output",
+  good: "output",
+  warning: "warning",
+  bad: "error",
+};
+
 export const showDiff: Command = async ({ workspace }, subject) => {
   const run = await pickRun(workspace, subject, "show");
   if (!run) return;
@@ -41,14 +48,14 @@ export const showLog: Command = async ({ workspace }, subject) => {
   if (!run) return;
   const { root, run: id, task } = run.target;
   const history = await workspace.project({ root }).history(id, task);
-  // A log is named by the entries at its start and at its end; the later one tells how it went.
+  // Where several entries name one log, the last tells how it went.
   const logs = new Map<string, Entry>();
   for (const entry of history) if (entry.log) logs.set(entry.log, entry);
   const name = task ? `Task ${task}` : run.view.title;
   const items = [
     { label: "$(history) History", description: plain(name), title: `History · ${name}`, log: undefined },
     ...[...logs].reverse().map(([log, entry]) => ({
-      label: `$(${entry.tone === "bad" ? "error" : "output"}) ${plain(entry.text)}`,
+      label: `$(${LOG_ICONS[entry.tone]}) ${plain(entry.text)}`,
       description: clockOf(entry.at),
       title: log,
       log,

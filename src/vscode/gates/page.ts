@@ -24,7 +24,7 @@ export function serveGatePages(workspace: Workspace): vscode.Disposable {
     return (open?.gate.options ?? []).map(
       (option) =>
         new vscode.CodeLens(new vscode.Range(0, 0, 0, 0), {
-          title: `${option.id === open?.gate.recommended ? "$(star-full) " : ""}${plain(optionTitle(option))}`,
+          title: `${option.id === open?.gate.recommended ? "$(star-full)\u00a0" : ""}${plain(optionTitle(option))}`,
           tooltip: plain(option.detail, 400),
           command: "stepwell.answer",
           arguments: [uri.query, option.id],

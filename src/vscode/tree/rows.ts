@@ -88,7 +88,7 @@ export function runRow(target: Target, view: RunView, place: { folder?: string; 
     leaf(idOf(target, `caveat ${index}`), { label: plain(caveat), icon: WARNING, tooltip: tooltip(caveat) }),
   );
   // Steps of a task show on its row. These belong to none: set-up, a phase's review, the audit.
-  const steps = (view.live ? view.current : [])
+  const steps = view.current
     .filter((step) => step.tasks.length === 0)
     .map((step, index) =>
       leaf(idOf(target, `step ${index}`), {
@@ -124,9 +124,10 @@ export function unreadableRow(target: Target, reason: string): Row {
 
 function phaseRows(target: Target, view: RunView): Row[] {
   const steps = new Map(view.current.flatMap((step) => step.tasks.map((task) => [task, step] as const)));
+  const working = standingOf(view) === "working";
   const tasksOf = new Map(view.phases.map((phase): [number, Row[]] => [phase.id, []]));
   for (const task of view.tasks) {
-    tasksOf.get(task.phase)?.push(taskRow(target, task, view.live ? steps.get(task.id) : undefined));
+    tasksOf.get(task.phase)?.push(taskRow(target, task, working, steps.get(task.id)?.activity));
   }
   const rows = view.phases.map((phase) => ({
     id: idOf(target, `phase ${phase.id}`),
@@ -148,15 +149,16 @@ function phaseLook(phase: PhaseView, small: boolean): Look {
   };
 }
 
-function taskRow(target: Target, task: TaskView, step: RunView["current"][number] | undefined): Row {
+function taskRow(target: Target, task: TaskView, working: boolean, activity?: string): Row {
   const started = task.attempts > 0;
   return leaf(idOf({ ...target, task: task.id }), {
     label: plain(`${task.id} ${task.title}`),
-    description: plain([task.note, step?.activity].filter(Boolean).join(" · ")),
+    // A sidebar has room for only one of the two. The tooltip has both.
+    description: plain(activity || task.note),
     // A spinner says that something is happening right now, which a paused or interrupted task cannot claim.
-    icon: task.state === "running" && !step ? HALTED : TASK_ICONS[task.state],
+    icon: task.state === "running" && !working ? HALTED : TASK_ICONS[task.state],
     state: task.state.replace("_", " "),
-    tooltip: taskTooltip(task, step?.activity),
+    tooltip: taskTooltip(task, activity),
     context: ["task", ...task.can, started && "started", task.commit && "landed"].filter(Boolean).join(" "),
   });
 }

@@ -12,7 +12,8 @@ const LANGUAGE = "stepwell-text";
 
 /** The text of a gate if the target names one, else of the named log, else the history. */
 export function textUri(target: Target, title: string, log?: string): vscode.Uri {
-  const name = oneLine(title, 80).replace(/[\\/]/g, " ");
+  // A tab shows only what follows the last slash, so a look-alike takes its place.
+  const name = oneLine(title, 60).replace(/[\\/]/g, "∕");
   return vscode.Uri.from({ scheme: TEXT_SCHEME, path: name, query: idOf(target, log) });
 }
 

@@ -4,7 +4,7 @@ import { serveTexts } from "./documents.ts";
 import { Driver } from "./driver.ts";
 import { announceEndings } from "./endings.ts";
 import { withoutEditorVariables } from "./environment.ts";
-import { announceGates } from "./gates/announce.ts";
+import { GateAnnouncer } from "./gates/announce.ts";
 import { serveGatePages } from "./gates/page.ts";
 import { Output } from "./output.ts";
 import { resumeOnOpening } from "./reopen.ts";
@@ -23,6 +23,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     output,
   );
   driver = new Driver(workspace, output, extension.workspaceState);
+  const announcer = new GateAnnouncer(workspace);
   extension.subscriptions.push(
     workspace,
     new RunsTree(workspace),
@@ -30,10 +31,10 @@ export function activate(extension: vscode.ExtensionContext): void {
     serveTexts(workspace),
     serveVersions(workspace),
     serveGatePages(workspace),
-    announceGates(workspace),
+    announcer,
     announceEndings(workspace),
     resumeOnOpening(workspace, driver),
-    ...registerCommands({ workspace, driver, output, memory: extension.globalState }),
+    ...registerCommands({ workspace, driver, announcer, output, memory: extension.globalState }),
     output,
   );
 }

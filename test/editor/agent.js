@@ -8,12 +8,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 const { STEPWELL_ROLE: role, STEPWELL_ANCHOR, STEPWELL_RESULT } = process.env;
 const control = process.argv[2];
 const { tasks } = JSON.parse(fs.readFileSync(STEPWELL_ANCHOR, "utf8"));
-const files = (tasks ?? []).flatMap((task) => task.files);
+// An amendment declares no files, so it names one in its title.
+const files = (tasks ?? []).flatMap((task) => task.title.match(/notes\/\S+/) ?? task.files);
 
 if (role === "implementer") {
   fs.writeFileSync(path.join(control, "variables"), Object.keys(process.env).join("\n"));
   fs.writeFileSync(path.join(control, `pid-${tasks[0].id}`), `${process.pid}`);
-  console.log(`Writing ${files[0]}`);
   while (fs.existsSync(path.join(control, `hold-${tasks[0].id}`))) await sleep(50);
 }
 

@@ -55,6 +55,7 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await ui.command("Stepwell: Run Plan…");
     await ui.choice(file).click();
   };
+  const approveInNotification = () => ui.toast("Approve").getByRole("button", { name: "Approve" }).click();
   const approveOnPage = () => ui.page.locator(".codelens-decoration a", { hasText: "Approve" }).click();
 
   step("an untrusted folder shows a run from the CLI live, and resumes it only once trusted", async () => {
@@ -92,10 +93,7 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await eventually(() => ui.badge.innerText()).toBe("1");
     await ui.toast("Checkout").waitFor();
     await ui.screenshot("approval");
-    await ui
-      .toast("Checkout")
-      .getByRole("button", { name: /^Approve/ })
-      .click();
+    await approveInNotification();
 
     for (const task of ["1.1", "1.2", "1.3"]) await eventually(() => project.agentOn(task)).toBeTruthy();
     await eventually(() => ui.spoken("1.1 Format money")).toContain("running");
@@ -131,7 +129,7 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await ui.screenshot("report");
   });
 
-  step("delivery by merge brings the work to the user's branch", async () => {
+  step("delivery by merge brings the work to the user's branch, and the run's can then go", async () => {
     await ui.inlineAction("Checkout", "Deliver…");
     await ui.choice("Merge into main").waitFor();
     await ui.screenshot("deliver");
@@ -141,6 +139,10 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     expect(landed("checkout")).toEqual([]);
     expect(repository.read("src/receipt.js")).toContain("receipt");
     expect(repository.git("status", "--porcelain")).toBe("");
+
+    await ui.menuAction("Checkout", "Clean Up");
+    await ui.toast("Removed").waitFor();
+    expect(repository.git("branch", "--list", "stepwell/checkout")).toBe("");
   });
 
   step("a run survives a reload, stops its agent when paused, and ends when resumed", async () => {
@@ -186,11 +188,37 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     expect(landed("colours")).toEqual(["1.1"]);
   });
 
+  step("a finished run is amended, has a task undone, and opens to be tried", async () => {
+    await ui.menuAction("Slow notes", "Amend…");
+    await ui.type("Amend", "Add notes/more.md");
+    await ui.toast("“Slow notes” is complete").waitFor();
+    const files = () => repository.git("ls-tree", "-r", "--name-only", "stepwell/slow-notes", "notes");
+    expect(files()).toBe("notes/more.md\nnotes/slow.md");
+
+    await ui.menuAction("Add notes/more.md", "Undo Task");
+    await ui.confirm("Undo Task");
+    await eventually(files).toBe("notes/slow.md");
+    await eventually(() => ui.spoken("Slow notes")).toContain("completed");
+
+    await ui.menuAction("Slow notes", "Open Result");
+    await ui.choice("In a terminal").click();
+    await ui.page.locator(".part.panel").getByText("slow-notes").first().waitFor();
+    await ui.screenshot("result");
+    await ui.command("Terminal: Kill All Terminals");
+  });
+
+  step("Create Config opens the file that it wrote", async () => {
+    await ui.command("Stepwell: Create Config");
+    await eventually(ui.editorText).toContain("npm test");
+    await ui.screenshot("config");
+    expect(repository.read(".stepwell/config.json")).toContain("npm test");
+  });
+
   step("a plan that cannot run gives one message and no run", async () => {
     await runPlan("circular.md");
     await ui.toast("1.2").waitFor();
     await ui.screenshot("refused");
-    expect(await ui.page.locator(".notification-toast").count()).toBe(1);
+    expect(await ui.page.locator(".notification-toast .codicon-error").count()).toBe(1);
     expect(await ui.toast("1.2").innerText()).not.toContain("unexpected");
     expect(repository.git("branch", "--list", "stepwell/loop*")).toBe("");
   });
@@ -198,12 +226,9 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
   step("a plan out of sight cannot be approved, and cancelling closes its question", async () => {
     await runPlan("unwanted.md");
     await eventually(ui.editorText).toContain("Write nothing");
-    await ui.toast("Unwanted").waitFor();
+    await ui.toast("Approve").waitFor();
     await ui.command("View: Close All Editors");
-    await ui
-      .toast("Unwanted")
-      .getByRole("button", { name: /^Approve/ })
-      .click();
+    await approveInNotification();
     await eventually(ui.editorText).toContain("Write nothing");
     expect(await ui.badge.innerText()).toBe("1");
 

@@ -44,7 +44,12 @@ export function workbench(page) {
         await row(text).getByRole("button", { name: action }).click({ timeout: 3000 });
         return true;
       }).toBe(true),
-    press: (text, button) => toast(text).getByRole("button", { name: button, exact: true }).click(),
+    async menuAction(text, action) {
+      await row(text).click({ button: "right", position: { x: 80, y: 10 } });
+      // A menu ignores clicks for a moment after it opens, but not keys.
+      await page.getByRole("menuitem", { name: action }).hover();
+      await page.keyboard.press("Enter");
+    },
     confirm: (button) => page.locator(".monaco-dialog-box").getByRole("button", { name: button }).click(),
     async type(title, text) {
       await page.locator(".quick-input-title").filter({ hasText: title }).waitFor();

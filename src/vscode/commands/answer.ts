@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
 import type { GateView } from "../../core/views/types.ts";
-import { announceGate } from "../gates/announce.ts";
 import { isGatePageVisible, showGatePage } from "../gates/page.ts";
 import { asksConsent, optionFacts, optionTitle, recommendedFirst } from "../gates/text.ts";
 import { askText, notify } from "../messages.ts";
@@ -11,7 +10,7 @@ import type { Command } from "./context.ts";
 import { subjectOf } from "./pick.ts";
 
 /** `clicked` is the id of the option whose button was pressed, if one was. */
-export const answer: Command = async ({ workspace, driver }, subject, clicked) => {
+export const answer: Command = async ({ workspace, driver, announcer }, subject, clicked) => {
   const open = await pickGate(workspace, subject);
   if (!open) return;
   const { gate, target } = open;
@@ -26,8 +25,7 @@ export const answer: Command = async ({ workspace, driver }, subject, clicked) =
   // Nobody should agree to what is out of sight: a notification outlives the page that it came
   // with, and a quick-pick would cover the page's first lines.
   if (asksConsent(gate) && !isGatePageVisible(open)) {
-    await showGatePage(open);
-    announceGate(open);
+    await announcer.present(open);
     return;
   }
   let option = gate.options.find(({ id }) => id === clicked);

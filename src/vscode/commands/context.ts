@@ -1,11 +1,13 @@
 import type * as vscode from "vscode";
 import type { Driver } from "../driver.ts";
+import type { GateAnnouncer } from "../gates/announce.ts";
 import type { Output } from "../output.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface Context {
   workspace: Workspace;
   driver: Driver;
+  announcer: GateAnnouncer;
   output: Output;
   /** Kept across windows. */
   memory: vscode.Memento;

@@ -57,7 +57,7 @@ export const showLog: Command = async ({ workspace }, subject) => {
     ...[...logs].reverse().map(([log, entry]) => ({
       label: `$(${LOG_ICONS[entry.tone]}) ${plain(entry.text)}`,
       description: clockOf(entry.at),
-      title: log,
+      title: entry.text,
       log,
     })),
   ];

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 import type { RunOptions } from "../../core/settings.ts";
-import { showGatePage } from "../gates/page.ts";
 import { withProgress } from "../messages.ts";
 import type { Repository } from "../repository.ts";
 import { chooseAgent } from "./agent.ts";
@@ -27,7 +26,7 @@ export const runPlan: Command = async (context, subject) => {
 
 /** Creates a run and puts what is to be approved in front of the user. */
 export async function startRun(
-  { workspace, driver }: Context,
+  { workspace, driver, announcer }: Context,
   repository: Repository,
   plan: string,
   options: RunOptions,
@@ -37,7 +36,7 @@ export async function startRun(
   void driver.drive({ root: project.root, run });
   await repository.refresh([run]);
   const approval = workspace.gates.find(({ target }) => target.root === project.root && target.run === run);
-  if (approval) await showGatePage(approval);
+  if (approval) await announcer.present(approval);
   await vscode.commands.executeCommand("stepwell.runs.focus", { preserveFocus: true });
 }
 

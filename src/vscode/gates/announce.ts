@@ -3,7 +3,7 @@ import { type Action, notify } from "../messages.ts";
 import { plain } from "../plain.ts";
 import { idOf } from "../target.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
-import { isGatePageVisible } from "./page.ts";
+import { isGatePageVisible, showGatePage } from "./page.ts";
 import { asksConsent, optionTitle, recommendedFirst } from "./text.ts";
 
 /** Gates that open within this time of each other share a notification. */
@@ -12,33 +12,53 @@ const MERGE_MS = 700;
 const BUTTONS = 3;
 
 /** Tells of each gate once. The tree, the badge and the status bar keep it until it is answered. */
-export function announceGates(workspace: Workspace): vscode.Disposable {
-  let announced = new Set<string>();
-  let timer: NodeJS.Timeout | undefined;
-  const unannounced = (): OpenGate[] => workspace.gates.filter(({ target }) => !announced.has(idOf(target)));
-  const flush = (): void => {
-    timer = undefined;
-    const [first, ...others] = unannounced();
+export class GateAnnouncer implements vscode.Disposable {
+  private announced = new Set<string>();
+  private timer: NodeJS.Timeout | undefined;
+  private readonly listeners: vscode.Disposable;
+
+  constructor(private readonly workspace: Workspace) {
+    this.listeners = vscode.Disposable.from(
+      workspace.onDidChange(() => this.schedule()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.schedule()),
+    );
+  }
+
+  /** Opens a gate's page, with the options in a notification, which covers none of its first lines. */
+  async present(open: OpenGate): Promise<void> {
+    this.announced.add(idOf(open.target));
+    await showGatePage(open);
+    announce(open);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.listeners.dispose();
+  }
+
+  private unannounced(): OpenGate[] {
+    return this.workspace.gates.filter(({ target }) => !this.announced.has(idOf(target)));
+  }
+
+  private schedule(): void {
+    if (this.unannounced().length > 0) this.timer ??= setTimeout(() => this.flush(), MERGE_MS);
+  }
+
+  private flush(): void {
+    this.timer = undefined;
+    const [first, ...others] = this.unannounced();
     if (!first || !vscode.workspace.isTrusted) return;
-    announced = new Set(workspace.gates.map(({ target }) => idOf(target)));
+    this.announced = new Set(this.workspace.gates.map(({ target }) => idOf(target)));
     if (others.length === 0) {
-      announceGate(first);
+      announce(first);
     } else {
       const text = `Stepwell has ${others.length + 1} questions for you. The first: ${first.gate.question}`;
       notify("info", text, { title: "Answer…", command: "stepwell.answer" });
     }
-  };
-  const schedule = (): void => {
-    if (unannounced().length > 0) timer ??= setTimeout(flush, MERGE_MS);
-  };
-  return vscode.Disposable.from(
-    workspace.onDidChange(schedule),
-    vscode.workspace.onDidGrantWorkspaceTrust(schedule),
-    { dispose: () => clearTimeout(timer) },
-  );
+  }
 }
 
-export function announceGate(open: OpenGate): void {
+function announce(open: OpenGate): void {
   const { question } = open.gate;
   const { title } = open.view;
   notify("info", question.includes(title) ? question : `${title}: ${question}`, ...buttonsFor(open));

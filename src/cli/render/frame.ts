@@ -35,9 +35,5 @@ export function frameLines(view: RunView, now: number, window: { rows: number; c
     steps.length > room
       ? [...steps.slice(0, room - 1), color.dim(`  and ${steps.length - room + 1} more`)]
       : steps;
-  return [
-    "",
-    ...shown,
-    `${bar(view)} ${fit(`${progressText(view)} · Ctrl-C stops, keeping the work`, BAR_WIDTH + 1)}`,
-  ];
+  return ["", ...shown, `${bar(view)} ${fit(progressText(view), BAR_WIDTH + 1)}`];
 }

@@ -125,12 +125,17 @@ export function setPlan(state: State, plan: Plan): void {
 
 export function regroup(state: State, dropped: string[], groups: Grouping[]): void {
   const earlier = new Map(dropped.map((id) => [id, unitOf(state, id)]));
+  // A level that came from the plan follows the plan. One that the run raised stays with the tasks.
+  const raised = new Map<string, Level>();
   for (const unit of earlier.values()) {
     state.units.delete(unit.id);
     for (const task of unit.tasks) state.unitOfTask.delete(task.id);
+    if (unit.tasks.every((task) => task.level < unit.level))
+      for (const task of unit.tasks) raised.set(task.id, unit.level);
   }
   for (const group of groups) {
     const unit = newUnit(state, group);
+    for (const id of group.tasks) unit.level = higherLevel(unit.level, raised.get(id) ?? "L0");
     const before = earlier.get(unit.id);
     // Its history and its edits outlive the regrouping; its retries start again.
     if (before) {

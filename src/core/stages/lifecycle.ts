@@ -1,5 +1,5 @@
 import type { Gate } from "../gates.ts";
-import { openSteps } from "../state.ts";
+import { hasGate, openSteps } from "../state.ts";
 import { Refusal, type Turn } from "../turn.ts";
 
 export function refuseIfOver(turn: Turn): void {
@@ -28,6 +28,9 @@ export function reopen(turn: Turn): void {
   turn.emit({ type: "run-resumed" });
   turn.emit({ type: "preflight-due" });
   if (ended?.stoppedAt) askAgain(turn, ended.stoppedAt);
+  // A step that stalled after the run had ended has no gate whose answer would free it.
+  const stalled = [...turn.state.steps.values()].some((open) => open.stalled);
+  if (stalled && !hasGate(turn.state, "fault", "check-cannot-run")) turn.emit({ type: "stalls-lifted" });
 }
 
 export function askAgain(turn: Turn, { id: _, ...gate }: Gate): void {

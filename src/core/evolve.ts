@@ -253,7 +253,8 @@ function recordChecks(state: State, event: Extract<Event, { type: "checked" }>, 
     if (result.flaky) state.flaky.add(result.command);
     if (!event.atTip || result.unit !== undefined) continue;
     state.atTip.set(result.command, result);
-    if (result.status === "passed") state.excuses.delete(result.command);
+    // An excuse is for the failures that were seen when it was given, and this result replaces them.
+    if (result.status !== "already-failing") state.excuses.delete(result.command);
   }
   changeUnits(state, event.units, (unit) => {
     const relevant = results.filter((result) => (result.unit ?? unit.id) === unit.id);

@@ -62,9 +62,13 @@ function nextReady(state: State): Unit | undefined {
   const { ready, claiming } = state.schedule;
   if (state.first !== undefined) return ready.findLast((unit) => unit.id === state.first);
   const claimed = [...claiming].flatMap(declaredFiles);
+  // Thousands of ready tasks may wait for one file, so it is compared only once.
+  const taken = new Set(claimed);
+  const isTaken = (file: string): boolean =>
+    taken.has(file) || (claimed.some((each) => declaredOverlap(file, each)) && !!taken.add(file));
   return ready.findLast((unit) =>
     unit.startedAt === undefined
-      ? !declaredFiles(unit).some((file) => claimed.some((taken) => declaredOverlap(file, taken)))
+      ? !unit.tasks.some((task) => task.files.some(isTaken))
       : !yieldsOver(state, unit, contestedFiles(unit)),
   );
 }

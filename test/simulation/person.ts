@@ -1,0 +1,46 @@
+// The user: one who does anything at any time, and one who only wants the run finished.
+import type { Gate } from "../../src/core/gates.ts";
+import type { Request } from "../../src/core/requests.ts";
+import { allowedFor } from "../../src/core/stages/steering.ts";
+import type { State } from "../../src/core/state.ts";
+import type { Random } from "./random.ts";
+
+/** The answers that get on with it, best first. */
+const HELPFUL =
+  "approve allow answer raise hand-back agree keep go-back fix repair retry go-on recheck".split(" ");
+
+const EVENTFUL = ["accept", "take", "take-over", "go-on"];
+
+export function helpfulAnswer(gate: Gate): Request {
+  const option = HELPFUL.find((id) => gate.options.some((each) => each.id === id)) as string;
+  return { type: "answer", gate: gate.id, option, text: "Do it this way." };
+}
+
+export function anyAnswer(random: Random, gate: Gate): Request {
+  const { id } = random.pick([...gate.options, ...gate.options.filter(({ id }) => EVENTFUL.includes(id))]);
+  if (gate.kind === "plan-changed" && gate.recommended === "accept" && random.chance(0.6))
+    return { type: "answer", gate: gate.id, option: "accept" };
+  // Cancelling at approval leaves nothing to test, so it is kept rare.
+  if (id === "cancel" && random.chance(0.9)) return helpfulAnswer(gate);
+  return { type: "answer", gate: gate.id, option: id, text: random.chance(0.8) ? "another way" : "" };
+}
+
+/** Many of these are refused, which is part of the test. */
+export function anyRequest(random: Random, state: State): Request {
+  const target = (request: "retry" | "skip" | "undo"): string => {
+    const ids = [...state.tasks.keys()];
+    const allowed = ids.filter((id) => allowedFor(state, state.unitOfTask.get(id)).includes(request));
+    return random.pick(allowed.length > 0 && random.chance(0.8) ? allowed : [...ids, "unknown"]);
+  };
+  if (random.chance(0.02)) return { type: "cancel" };
+  return random.pick<Request>([
+    { type: "pause" },
+    { type: "resume" },
+    { type: "retry", task: target("retry"), hint: random.pick([undefined, "A hint."]) },
+    { type: "skip", task: target("skip") },
+    { type: "undo", task: target("undo") },
+    { type: "amend", text: random.pick([" ", "One more thing."]) },
+    { type: "deliver", how: random.pick(["keep", "merge", "squash", "pr"]) },
+    { type: "answer", gate: `g${random.between(0, state.counters.gates + 1)}`, option: "retry" },
+  ]);
+}

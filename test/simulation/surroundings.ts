@@ -1,0 +1,192 @@
+// All that is outside the core in a random run. Each step ends as the engine's performer for it could.
+import { advisorAnchor, debuggerAnchor, implementerAnchor, reviewerAnchor } from "../../src/core/anchors.ts";
+import type { Plan } from "../../src/core/plan.ts";
+import { RESULT_SCHEMAS } from "../../src/core/results.ts";
+import { isRed } from "../../src/core/stages/commands.ts";
+import type { State } from "../../src/core/state.ts";
+import type { Outcomes, Step, StepKind, WorkspaceFinding } from "../../src/core/steps.ts";
+import { Agents } from "./agents.ts";
+import { editPlan, errorsOf, SHARED_FILES } from "./plans.ts";
+import type { Random } from "./random.ts";
+import { Repository } from "./repository.ts";
+import { Troubles } from "./troubles.ts";
+import { BASE, type Flight } from "./world.ts";
+
+const FINDINGS: WorkspaceFinding[] = [
+  { key: "stash", grade: "LOW", text: "There is a stash." },
+  { key: "base", grade: "HIGH", text: "The base conflicts.", steps: "Merge it." },
+  { key: "dirty", grade: "HIGH", text: "A file is changed.", steps: "Stash it.", uncommitted: ["src/a.js"] },
+];
+
+export class Surroundings {
+  readonly troubles: Troubles;
+  readonly repository: Repository;
+  private readonly agents: Agents;
+  /** Every version of the plan's file, by digest. An unreadable one is undefined. */
+  private readonly versions: (Plan | undefined)[];
+  private onDisk = 0;
+
+  constructor(
+    private readonly random: Random,
+    plan: Plan,
+  ) {
+    this.troubles = new Troubles(random);
+    const broken = ["test", "lint", "e2e", "new check"].filter(() => this.troubles.strike("red-base", 3));
+    const base = broken.map((command) => ({ files: [], breaks: { command } }));
+    this.repository = new Repository(this.troubles, base);
+    this.agents = new Agents(random, this.troubles, this.repository);
+    this.versions = [plan];
+  }
+
+  editPlan(): void {
+    const { random, versions } = this;
+    const plan = versions[this.onDisk];
+    const from = plan && errorsOf(plan).length === 0 ? plan : (versions[0] as Plan);
+    this.onDisk =
+      versions.push(random.chance(0.1) ? undefined : editPlan(random, from, `n${versions.length}`)) - 1;
+  }
+
+  moveBranch(): void {
+    const { random, repository } = this;
+    const change = {
+      files: [random.pick(SHARED_FILES)],
+      ...(random.chance(0.2) && { breaks: { command: "test" } }),
+    };
+    const parent = random.chance(0.1) ? BASE : repository.branch;
+    if (parent) repository.branch = random.chance(0.1) ? undefined : repository.commit(parent, change);
+  }
+
+  perform(step: Step, state: State, now: number): Flight {
+    const { random, troubles } = this;
+    const byAgent = "agent" in step && !!step.agent;
+    const ms = step.kind === "wait" ? step.until - now : random.between(1, random.pick([10, 1000, 60_000]));
+    if (step.kind !== "wait" && troubles.strike("stall", 0.3)) {
+      const setup = byAgent ? random.pick([undefined, state.settings.commands.setup[0]]) : undefined;
+      return { ms, report: { type: "stall", step: step.id, stall: { message: "It broke.", setup } } };
+    }
+    return {
+      ms,
+      report: { type: "outcome", step: step.id, outcome: this.outcome(step, state, now) },
+      permission: byAgent && troubles.strike("permission") ? "Run a command" : undefined,
+      stubborn: random.chance(0.2),
+    };
+  }
+
+  private outcome(step: Step, state: State, now: number): Outcomes[StepKind] {
+    const { random, troubles, repository, agents } = this;
+    switch (step.kind) {
+      case "preflight":
+        return this.preflight(step, state);
+      case "restore":
+        if (step.what === "plan") this.onDisk = Number(state.source.digest);
+        else if (troubles.strike("checked-out")) return { refusal: "It is checked out." };
+        else if (repository.branch === step.theirs) repository.branch = state.published?.branchAt;
+        return { savedAs: "saved" };
+      case "adopt":
+        return this.adopt(step);
+      case "prepare":
+        return this.prepare(step);
+      case "implement":
+        if (step.agent) implementerAnchor(state, step, [], []);
+        return agents.implement(step, state, now);
+      case "hand-over":
+        return { folder: "folder" };
+      case "debug": {
+        debuggerAnchor(state, step, []);
+        const action = random.pick(["retry", "retry", "retry", "fail-task", "fail-phase"]);
+        return agents.say<"debugger">(step, now, { cause: "A cause.", direction: "A way.", action });
+      }
+      case "land":
+        return this.land(step);
+      case "verify":
+        return { results: repository.check(step.checks, step.commit, BASE) };
+      case "review":
+        reviewerAnchor(state, step, [], { path: "review.diff" });
+        return agents.say<"reviewer">(step, now, agents.review(step, state));
+      case "advise":
+        advisorAnchor(state, step, []);
+        return agents.say<"advisor">(step, now, RESULT_SCHEMAS.advisor.parse({ summary: "Go on." }));
+      case "publish": {
+        const { branch } = repository;
+        if (branch !== undefined && branch !== step.tip && branch !== step.branchAt)
+          return { branch: "foreign" };
+        if (branch && branch !== step.tip && troubles.strike("checked-out")) return { branch: "checked-out" };
+        repository.branch = step.tip;
+        return { branch: "moved" };
+      }
+      case "wait":
+        return {};
+      case "deliver":
+        return { ok: random.chance(0.7), message: "Delivered, or not." };
+    }
+  }
+
+  private preflight({ ours }: Step<"preflight">, state: State): Outcomes["preflight"] {
+    const { random, troubles } = this;
+    const theirs = this.repository.branch;
+    const foreign = theirs !== undefined && theirs !== state.tip && !ours.includes(theirs);
+    const digest = String(this.onDisk);
+    const plan = this.versions[this.onDisk];
+    const known = digest === state.source.digest || digest === state.declinedDigest;
+    return {
+      moved: foreign ? { theirs, summary: "Their commits." } : undefined,
+      edited: known
+        ? undefined
+        : { digest, plan, errors: plan ? errorsOf(plan) : [{ severity: "error", message: "Unreadable." }] },
+      busy: troubles.strike("workspace", 0.3) ? "A merge is unfinished." : undefined,
+      unhealthyStack: troubles.strike("workspace", 0.5) ? "The run below has failed." : undefined,
+      findings: troubles.strike("workspace", 2) ? random.some(FINDINGS, 0.6) : [],
+    };
+  }
+
+  private adopt({ theirs, tip, branchAt, checks }: Step<"adopt">): Outcomes["adopt"] {
+    const { repository } = this;
+    const missing = tip === branchAt ? [] : repository.beyond(tip, theirs);
+    if (missing.length > 0 && this.troubles.strike("conflict")) return { conflicts: ["src/a.js"] };
+    const head = missing.length > 0 ? repository.commit(theirs, ...missing) : theirs;
+    const results = repository.check(checks, head, tip);
+    repository.candidates.set(head, { planned: checks, results });
+    return { head, results };
+  }
+
+  private prepare({ tip, from }: Step<"prepare">): Outcomes["prepare"] {
+    const { troubles, repository } = this;
+    if (troubles.strike("duplicate")) return { files: [], conflicts: [] };
+    const mends =
+      "revert" in from ? from.revert.flatMap((commit) => repository.changes(commit).slice(-1)) : [];
+    const files = "revert" in from ? mends.flatMap((change) => change.files) : from.uncommitted;
+    return {
+      work: { parent: tip, commit: repository.commit(tip, { files, mends }) },
+      files,
+      conflicts: troubles.strike("conflict") ? files.slice(0, 1) : [],
+      obstacle: troubles.strike("hook") ? "A hook refused it." : undefined,
+    };
+  }
+
+  private land(step: Step<"land">): Outcomes["land"] {
+    const { random, troubles, repository } = this;
+    const outcome: Outcomes["land"] = { merged: [], conflicts: [], empty: [], results: [], guarded: [] };
+    let head = step.tip;
+    for (const [index, work] of step.works.entries()) {
+      const unit = step.units[index] as string;
+      const files = repository.overlap(work, head);
+      if (files.length > 0 && troubles.strike("conflict", 3)) outcome.conflicts.push({ unit, files });
+      else if (files.length > 0 && troubles.strike("duplicate")) outcome.empty.push(unit);
+      else {
+        head = work.parent === head ? work.commit : repository.commit(head, repository.changeOf(work));
+        outcome.merged.push({ unit, commit: head });
+      }
+    }
+    if (outcome.merged.length === 0) return outcome;
+    const checks = step.checks.filter(
+      ({ unit }) => !unit || outcome.merged.some((each) => each.unit === unit),
+    );
+    outcome.results = repository.check(checks, head, step.tip, true);
+    repository.candidates.set(head, { planned: checks, results: outcome.results });
+    if (step.guard.length > 0 && !outcome.results.some(isRed))
+      outcome.guarded = outcome.results.map((result) =>
+        random.chance(0.5) ? { ...result, status: "failed" } : result,
+      );
+    return outcome;
+  }
+}

@@ -67,7 +67,10 @@ function keepIds(state: State, edited: Plan): Plan {
 }
 
 function revise(state: State, source: Plan): Plan {
-  const edited = isImported(source) ? keepIds(state, source) : source;
+  return keepFinished(state, isImported(source) ? keepIds(state, source) : source);
+}
+
+function keepFinished(state: State, edited: Plan): Plan {
   const finished = new Map(
     state.plan.tasks.filter((task) => isFinished(state, task)).map((task) => [task.id, task]),
   );
@@ -170,7 +173,8 @@ export const answerEdits: AnswerHandler = (turn, { gate, option }) => {
   const digest = gate.subject ?? "";
   if (option === "replan") return;
   if (option === "restore") return turn.start({ kind: "restore", units: [], what: "plan", theirs: digest });
-  if (option === "accept") follow(turn, state.proposedPlan?.plan as Plan);
+  // An amendment or an undo may have added a task while the question was open.
+  if (option === "accept") follow(turn, keepFinished(state, state.proposedPlan?.plan as Plan));
   turn.decide(
     "user",
     option === "accept"

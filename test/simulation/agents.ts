@@ -1,6 +1,6 @@
 // What agents say and do, in every way that the engine can report it.
 import type { Tampering } from "../../src/core/changes.ts";
-import type { AgentEnding, Finding, ResultOf } from "../../src/core/results.ts";
+import type { AgentEnding, Finding, ResultOf, Unavailable } from "../../src/core/results.ts";
 import type { Role } from "../../src/core/settings.ts";
 import { declaredFiles, type State, taskIds, type Unit, unitOf } from "../../src/core/state.ts";
 import type { AgentOutcome, ImplementOutcome, Step } from "../../src/core/steps.ts";
@@ -12,6 +12,7 @@ import type { Troubles } from "./troubles.ts";
 
 export class Agents {
   private latest?: Change;
+  private outage?: Unavailable["reason"];
 
   constructor(
     private readonly random: Random,
@@ -24,9 +25,10 @@ export class Agents {
     const { random, troubles } = this;
     let ending: AgentEnding<Of> = { kind: "result", result };
     if (troubles.strike("outage")) {
-      const reason = random.pick(["rate-limit", "rate-limit", "outage", "outage", "login", "cannot-start"]);
+      // An agent that is out stays out for the same reason.
+      this.outage ??= random.pick(["rate-limit", "rate-limit", "outage", "outage", "login", "cannot-start"]);
       const until = random.pick([undefined, now - 1, now + 90_000]);
-      ending = { kind: "unavailable", reason, until, message: "Come back later." };
+      ending = { kind: "unavailable", reason: this.outage, until, message: "Come back later." };
     } else if (troubles.strike("no-result"))
       ending = { kind: random.pick(["invalid", "timeout", "overflow"]), message: "No result." };
     const usage = { dispatches: 1, minutes: random.between(0, 3), cost: random.pick([undefined, 0.25]) };

@@ -59,3 +59,17 @@ test("going on past a check's failures does not excuse those of a machine that b
   expect(world.state.tip).toBe(world.state.base.commit);
   expect([...world.state.gates.values()].map(({ kind }) => kind)).toEqual(["base-red"]);
 });
+
+test("an amendment made while a change to the plan awaits its answer stays in the plan", () => {
+  const edited = { digest: "edited", plan: SHAPES.wide(2), errors: [] };
+  const world = new World(SHAPES.wide(1), settingsWith(), (step, state, now) =>
+    step.kind === "preflight" && state.source.digest !== edited.digest
+      ? { ms: 1, report: { type: "outcome", step: step.id, outcome: { edited, findings: [] } } }
+      : smooth(step, state, now),
+  ).run();
+  world.request({ type: "amend", text: "One more thing." });
+  answer(world, "plan-changed", "accept");
+
+  expect(world.state.plan.tasks.map(({ id }) => id)).toEqual(["t1", "t2", "amend-1"]);
+  expect(world.state.ended?.outcome).toBe("completed");
+});

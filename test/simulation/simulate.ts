@@ -31,7 +31,9 @@ export class Simulation {
   }
 
   run(): void {
-    this.meddle();
+    const relentless = this.random.chance(0.3);
+    if (!relentless || this.random.chance(0.3)) this.meddle();
+    if (relentless) this.surroundings.troubles.narrow();
     this.leaveAlone();
     this.finish();
     this.restart();

@@ -4,7 +4,7 @@ import { Simulation } from "./simulate.ts";
 
 const { STEPWELL_SEED, STEPWELL_SEEDS } = process.env;
 const first = Number(STEPWELL_SEED ?? 1);
-const seeds = Number(STEPWELL_SEEDS ?? (STEPWELL_SEED ? 1 : 300));
+const seeds = Number(STEPWELL_SEEDS ?? (STEPWELL_SEED ? 1 : 400));
 const TURNS_SHOWN = 8;
 
 function explain(seed: number, { world }: Simulation, cause: unknown): Error {

@@ -12,6 +12,8 @@ export function checkState(state: State): void {
   for (const { id, units } of steps)
     for (const unit of units)
       assert.equal(state.units.get(unit)?.step, id, `a unit is in one step (${unit})`);
+  for (const id of state.unitOfTask.keys())
+    assert(state.tasks.has(id), `a unit's tasks are in the plan (${id})`);
   for (const gate of state.gates.values())
     for (const unit of gate.units ?? [])
       assert(state.units.get(unit)?.gates.has(gate), `a gate's units exist (${unit})`);

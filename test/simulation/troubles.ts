@@ -20,6 +20,9 @@ const THEMES: Trouble[][] = [
   ["red-base", "machine", "bug", "manifest", "workspace"],
 ];
 
+/** Each of these sends work round a loop. */
+const LOOPS: Trouble[] = ["outage", "no-result", "blocked", "nothing", "hook", "conflict", "bug", "critical"];
+
 /**
  * How often each thing goes wrong in one run. Most never do and a few always do: an even mix
  * would seldom climb a ladder to its top.
@@ -34,6 +37,12 @@ export class Troubles {
     this.rates = new Map(active.map((name) => [name, random.pick([0.05, 0.05, 0.05, 0.2, 0.2, 0.5, 1])]));
     if (random.chance(0.7))
       for (const name of random.pick(THEMES)) this.rates.set(name, random.pick([0.2, 0.4, 0.7]));
+  }
+
+  /** From now on one thing goes wrong, every time, so that only a bound can end its loop. */
+  narrow(): void {
+    this.rates.clear();
+    this.rates.set(this.random.pick(LOOPS), Number.POSITIVE_INFINITY);
   }
 
   strike(trouble: Trouble, scale = 1): boolean {

@@ -1,6 +1,6 @@
 import type { Anchor } from "../core/anchor.ts";
 import type { AgentEnding } from "../core/results.ts";
-import type { AgentSpec, Role, Usage } from "../core/settings.ts";
+import type { AgentSpec, McpServer, Role, Usage } from "../core/settings.ts";
 import type { Log } from "../host/log.ts";
 
 export interface Dispatch<Of extends Role = Role> {
@@ -27,8 +27,17 @@ export interface Dispatch<Of extends Role = Role> {
   onProcess(pid: number): void;
   onActivity(text: string): void;
   /** Opens a gate. Time spent waiting for the answer counts towards no time-out. */
-  askPermission(action: string): Promise<boolean>;
+  askPermission(action: string): Promise<PermissionAnswer>;
+  /** The share of the context that is left, from 0 to 1, whenever the back end learns it. */
+  onContext(remaining: number): void;
+  /** End with `handover` when the context runs low. Otherwise go on as long as it lasts. */
+  handsOver: boolean;
+  /** The user's own, for this role. */
+  mcpServers: McpServer[];
 }
+
+/** The agent is told the reason for a refusal. */
+export type PermissionAnswer = { allowed: true } | { allowed: false; reason: string };
 
 export interface DispatchOutcome<Of extends Role> {
   ending: AgentEnding<Of>;

@@ -1,5 +1,6 @@
 import type { GateOption } from "./gates.ts";
-import type { Level } from "./plan.ts";
+import type { Scan } from "./intake.ts";
+import type { Level, Requirement } from "./plan.ts";
 import type { Finding } from "./results.ts";
 import type { Role, Settings } from "./settings.ts";
 
@@ -59,12 +60,16 @@ export interface ImplementerAnchor extends CommonAnchor {
   /** Critical findings to mend. */
   findings: Finding[];
   degraded: boolean;
+  /** Set when an earlier context of this attempt ran low: the note that it left, which may be empty. */
+  handover?: string;
 }
 
 export interface ReviewerAnchor extends CommonAnchor {
   role: "reviewer";
   /** `specification` and `quality` are the two passes over L2 and L3 work; `both` is a batch. */
-  focus: "specification" | "quality" | "both" | "direction";
+  focus: "specification" | "quality" | "both" | "direction" | "plan";
+  /** With the focus `plan`: what to review, in place of a diff. */
+  plan?: { text: string; pitfalls: string[] };
   /** Also judge whether the phase still heads for the goal. */
   askDirection: boolean;
   /** The diff is always in the file; `text` is set when it is short enough for the prompt. */
@@ -90,4 +95,62 @@ export interface AdvisorAnchor extends CommonAnchor {
   gate: { question: string; detail: string; options: GateOption[] };
 }
 
-export type Anchor = ImplementerAnchor | ReviewerAnchor | DebuggerAnchor | AdvisorAnchor;
+/** What the roles before approval know of the request. */
+interface Brief extends CommonAnchor {
+  scan?: Scan;
+  /** The PRD is always in the file; `text` is set when it is short enough for the prompt. */
+  prd?: { path: string; text?: string };
+  requirements: Requirement[];
+  answers: { question: string; answer: string }[];
+}
+
+export interface AnalystAnchor extends Brief {
+  role: "analyst";
+  /** From 1. */
+  round: number;
+  /** Rounds of questions still allowed, this one included. At 0, ask nothing. */
+  roundsLeft: number;
+  /** What the user wants changed in the requirements. */
+  correction?: string;
+}
+
+export interface ResearchNotes {
+  summary: string;
+  pitfalls: string[];
+  decisions: { id: string; summary: string }[];
+}
+
+export interface ResearcherAnchor extends Brief {
+  role: "researcher";
+  /** `extend`: the goal has moved since `earlier`. `refresh`: `earlier` has expired. Ids must then be kept. */
+  purpose: "new" | "extend" | "refresh";
+  earlier?: ResearchNotes;
+}
+
+export interface PlannerAnchor extends Brief {
+  role: "planner";
+  /** `split`: the one task in `tasks` is too large, and the plan is to hold only its two to five steps, in order. */
+  purpose: "plan" | "revise" | "replan" | "split";
+  profile: Settings["profile"];
+  checks: string[];
+  research?: ResearchNotes;
+  /** The route that the user chose. With one, offer no others. */
+  route?: string;
+  /** The plan to change: the current one, or your last draft. */
+  current?: string;
+  /** Ids of tasks that have landed. They stay whatever the new plan says. */
+  finished: string[];
+  /** What the user asked for, or what went wrong. */
+  request?: string;
+  /** What lint or the plan's reviewer found in your last draft. */
+  problems: string[];
+}
+
+export type Anchor =
+  | AnalystAnchor
+  | ResearcherAnchor
+  | PlannerAnchor
+  | ImplementerAnchor
+  | ReviewerAnchor
+  | DebuggerAnchor
+  | AdvisorAnchor;

@@ -1,4 +1,11 @@
 export type GateKind =
+  | "goal"
+  | "requirements"
+  | "question"
+  | "route"
+  | "role-failed"
+  | "plan-unsound"
+  | "replan"
   | "before-implementation"
   | "branch-moved"
   | "plan-changed"
@@ -48,6 +55,12 @@ export interface Gate {
   recommended?: string;
   /** Why that option is recommended. */
   reason?: string;
+  /** Its place in a round of questions. The option `back` then returns to the one before. */
+  step?: { number: number; of: number };
+  /** Files to put in front of the user with it, such as the plan. Absolute paths. */
+  files?: string[];
+  /** The folder in which a task that was taken over is to be done. */
+  folder?: string;
   /** The units that wait for the answer, each by its first task. */
   units?: string[];
   phase?: number;

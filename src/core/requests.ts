@@ -9,5 +9,11 @@ export type Request =
   | { type: "retry"; task: string; hint?: string }
   | { type: "skip"; task: string }
   | { type: "undo"; task: string }
+  /** Stops the task's agent, if any, and sets its work up in a folder. The gate `taken-over` then takes it back. */
+  | { type: "take-over"; task: string; inChat?: boolean }
+  /** The task's agent starts again from its edits so far, with the note, at no cost in retries. */
+  | { type: "note"; task: string; text: string }
+  /** Has the planner rewrite all that is unfinished. */
+  | { type: "replan"; text: string }
   | { type: "amend"; text: string }
   | { type: "deliver"; how: DeliveryKind };

@@ -76,10 +76,69 @@ const advisor = z.object({
   escalateWhen: text.default(""),
 });
 
-export const RESULT_SCHEMAS = { implementer, reviewer, debugger: debuggerResult, advisor } satisfies Record<
-  Role,
-  z.ZodType
->;
+const choice = z.object({
+  label: text.min(1),
+  detail: text.default("").describe("What choosing it means."),
+  risk: text.optional(),
+  effort: text.optional(),
+  when: text.optional().describe("When to choose it."),
+});
+
+const analyst = z.object({
+  requirements: z
+    .array(z.object({ text: text.min(1), priority: z.enum(["must", "should", "could"]).default("must") }))
+    .max(200)
+    .describe("All of them, as they stand now."),
+  questions: list(
+    z.object({
+      question: text.min(1),
+      why: text.default("").describe("What depends on the answer."),
+      options: list(z.union([text.min(1), choice])),
+      recommended: text.optional().describe("The label of the option that you recommend."),
+      reason: text.optional(),
+      suggested: text
+        .optional()
+        .describe("An answer that the scan or the code suggests. Only the user can confirm it."),
+    }),
+  ).describe("At most five, only about what users would see or what cannot be undone."),
+  decisions: list(text).describe("What you decided without asking."),
+  title: text.optional().describe("A few words that name the work."),
+  small: z.boolean().optional().describe("One clear change, which one implementer can make with no plan."),
+  newStack: z
+    .boolean()
+    .default(false)
+    .describe("The work needs technology that the project does not use yet."),
+});
+
+const researcher = z.object({
+  summary: text.min(1),
+  recommendation: text.default(""),
+  stack: text.default("").describe("Markdown: what to build with, in which versions, and why."),
+  architecture: text.default("").describe("Markdown: how the parts fit together."),
+  pitfalls: list(text),
+  decisions: list(
+    z.object({ id: z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u), summary: text.min(1) }),
+  ),
+  sources: list(text),
+  expiresInDays: z.number().min(0).max(365).default(30).describe("How long this will hold."),
+});
+
+const planner = z.object({
+  plan: z.string().max(900_000).default("").describe("The whole plan, in Stepwell's Markdown format."),
+  routes: list(choice).describe("Only where several are viable and the user should choose."),
+  recommended: text.optional().describe("The label of the route that you recommend, which `plan` follows."),
+  reason: text.optional().describe("Why that route; or why there is no plan."),
+});
+
+export const RESULT_SCHEMAS = {
+  analyst,
+  researcher,
+  planner,
+  implementer,
+  reviewer,
+  debugger: debuggerResult,
+  advisor,
+} satisfies Record<Role, z.ZodType>;
 
 export type ResultOf<Of extends Role> = z.output<(typeof RESULT_SCHEMAS)[Of]>;
 export type Finding = ResultOf<"reviewer">["findings"][number];
@@ -91,6 +150,8 @@ export type AgentEnding<Of extends Role> =
   | { kind: "invalid"; message: string }
   | { kind: "timeout"; message: string }
   | { kind: "overflow"; message: string }
+  /** Its context ran low, so a fresh one is to go on in the same folder. Below 20% there is no note. */
+  | { kind: "handover"; message: string; note?: string }
   | Unavailable;
 
 /** Not the task's fault, so it uses no retry. */

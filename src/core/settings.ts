@@ -1,4 +1,14 @@
-export const ROLES = ["implementer", "reviewer", "debugger", "advisor"] as const;
+import type { Level } from "./plan.ts";
+
+export const ROLES = [
+  "analyst",
+  "researcher",
+  "planner",
+  "implementer",
+  "reviewer",
+  "debugger",
+  "advisor",
+] as const;
 export type Role = (typeof ROLES)[number];
 
 export type AgentSpec =
@@ -10,12 +20,23 @@ export type AgentSpec =
       args: string[];
       env: Record<string, string>;
       mode?: string;
-    };
+      model?: string;
+    }
+  /** The editor's own chat models. `model` is an id or a family; with none, the first that can call tools. */
+  | { kind: "editor"; name: string; model?: string };
+
+/** An MCP server of the user's, which the roles may call. A value of the form `${NAME}` is read from the environment. */
+export type McpServer = { name: string; roles?: Role[] } & (
+  | { command: string; args: string[]; env: Record<string, string> }
+  | { url: string; headers: Record<string, string> }
+);
 
 export interface Agents {
   default: AgentSpec;
   /** The advisor is called only when it has an agent here. */
   roles: Partial<Record<Role, AgentSpec>>;
+  /** The implementer for tasks of a level, where it is not the usual one. */
+  levels?: Partial<Record<Level, AgentSpec>>;
   /** Takes the retries that follow the debugger. */
   stronger?: AgentSpec;
   /** Takes over while another agent is unavailable. */
@@ -71,11 +92,14 @@ export interface Timeouts {
   checkSilence: number;
   /** The first wait after an outage that names no time. It doubles each time. */
   backoff: number;
+  /** After this, a request for permission that nobody answered is refused. */
+  permission: number;
 }
 
 /** Fixed when a run is created and kept in its journal, so no agent can change what judges it. */
 export interface Settings {
   agents: Agents;
+  mcpServers?: McpServer[];
   commands: Commands;
   /** Which commands came from detection, and so are detected again when a manifest appears. */
   detected: { setup: boolean; checks: boolean };
@@ -112,6 +136,7 @@ export const DEFAULT_TIMEOUTS: Timeouts = {
   check: 3600,
   checkSilence: 900,
   backoff: 30,
+  permission: 300,
 };
 
 export const DEFAULT_TASK_BUDGET: Budget = {
@@ -134,4 +159,11 @@ export interface RunOptions {
   review?: boolean;
   degraded?: boolean;
   yes?: boolean;
+}
+
+export interface StartOptions extends RunOptions {
+  /** The text is the one task: no intake, research or planning. */
+  quick?: boolean;
+  /** Left out, research is done when the project or its stack is new. */
+  research?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { Request } from "../core/requests.ts";
-import type { RunOptions } from "../core/settings.ts";
+import type { RunOptions, StartOptions } from "../core/settings.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 
 export interface ProjectOptions {
@@ -63,6 +63,13 @@ export interface Project {
   agents(): Promise<{ known: { name: string; installed: boolean }[]; default?: string }>;
   /** Records a new run, waiting for approval unless `yes` is set, and returns its id. `drive` then runs it. */
   create(plan: string, options: RunOptions): Promise<string>;
+  /**
+   * Records a new run that begins with intake. `input` is a sentence, the path of a PRD, or nothing.
+   * Given again, the same input goes on with its unfinished run.
+   */
+  start(input: string | undefined, options: StartOptions): Promise<string>;
+  /** The implementer's prompt for a task, for a person or a chat that takes it over. */
+  brief(run: string, task: string): Promise<string>;
   /**
    * Works on a run until it has ended, is paused, or can do nothing more without a person.
    * If another process drives it, follows that one instead. A paused or failed run needs `resume` first.

@@ -2,7 +2,7 @@ import type { Gate } from "../gates.ts";
 import type { Dependency, Level } from "../plan.ts";
 import type { DeliveryKind } from "../requests.ts";
 import type { Finding } from "../results.ts";
-import type { Usage } from "../settings.ts";
+import type { Role, Usage } from "../settings.ts";
 
 export type Mode =
   | "planning"
@@ -13,6 +13,7 @@ export type Mode =
   | "awaiting_clear"
   | "reconcile_workspace"
   | "replan_required"
+  | "research_refresh_needed"
   | "paused_by_user"
   | "completed"
   | "failed"
@@ -44,7 +45,8 @@ export interface TaskView {
   lastFailure: string | null;
   findings: Finding[];
   /** The requests that the run would accept for this task now. */
-  can: ("retry" | "skip" | "undo")[];
+  can: ("retry" | "skip" | "undo" | "take-over" | "note")[];
+  usage: Usage;
 }
 
 export interface PhaseView {
@@ -77,7 +79,16 @@ export interface RunView {
   work: boolean;
   progress: { done: number; total: number; phase: number; phases: number };
   /** What is happening now, a line for each step. */
-  current: { tasks: string[]; text: string; since: number; activity?: string }[];
+  current: {
+    tasks: string[];
+    text: string;
+    since: number;
+    activity?: string;
+    /** For an agent's step: the share of its context that is left, from 0 to 1, or null where that is unknown. */
+    context?: number | null;
+  }[];
+  /** The latest time in the last minute that a context fell below 40%, or one that still is. */
+  contextWarning: { tasks: string[]; remaining: number } | null;
   /** One sentence on what comes next. */
   next: string;
   /** What a reader must know before trusting the branch: "No checks ran". */
@@ -86,6 +97,7 @@ export interface RunView {
   tasks: TaskView[];
   gates: GateView[];
   usage: Usage;
+  usageByRole: Partial<Record<Role, Usage>>;
   delivery: { how: DeliveryKind; ok: boolean; message: string } | null;
 }
 

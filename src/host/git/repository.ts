@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { UserError } from "../../core/errors.ts";
+import { NotARepository, UserError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { Git } from "./git.ts";
 
@@ -28,11 +28,11 @@ export async function findRepository(folder: string, fullEnv: NodeJS.ProcessEnv)
     env: { LC_ALL: "C" },
   });
   if (exit !== 0) {
-    throw new UserError(
-      /not a git repository/.test(stderr)
-        ? `${folder} is not a git repository. Run Stepwell inside one, or make one with “git init”.`
-        : `Git cannot work in ${folder}: ${oneLine(stderr, 600)}`,
-    );
+    throw /not a git repository/.test(stderr)
+      ? new NotARepository(
+          `${folder} is not a git repository. Run Stepwell inside one, or make one with “git init”.`,
+        )
+      : new UserError(`Git cannot work in ${folder}: ${oneLine(stderr, 600)}`);
   }
   const [root, gitFolder, common] = bytes
     .toString()

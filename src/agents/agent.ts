@@ -1,11 +1,15 @@
+import { noUsage } from "../core/usage.ts";
 import type { AcpBackEnd } from "./acp/back-end.ts";
 import { runCommandAgent } from "./command.ts";
+import type { LanguageModel } from "./model/port.ts";
 import type { Agent } from "./port.ts";
 import { createPrompts } from "./prompts.ts";
 
 export interface AgentOptions {
   /** The first that has `<role>.md` wins: the project's overrides, then `resources/prompts`. */
   promptFolders: string[];
+  /** The editor's models. Without them, the agent `editor` cannot start. */
+  languageModel?: LanguageModel;
 }
 
 export function createAgent(options: AgentOptions): Agent {
@@ -16,6 +20,10 @@ export function createAgent(options: AgentOptions): Agent {
       dispatch.signal.throwIfAborted();
       const { agent } = dispatch;
       if (agent.kind === "command") return runCommandAgent(agent, dispatch, prompts);
+      if (agent.kind === "editor") {
+        const message = "The editor's models work only there. Open this run in the editor to go on with it.";
+        return { ending: { kind: "unavailable", reason: "cannot-start", message }, usage: noUsage() };
+      }
       // The two SDKs are slow to load, and a command agent needs neither.
       acp ??= import("./acp/back-end.ts").then(({ AcpBackEnd }) => new AcpBackEnd(prompts));
       return (await acp).dispatch(agent, dispatch);

@@ -26,6 +26,7 @@ export async function missingAgentProgram(
   agent: AgentSpec,
   env: NodeJS.ProcessEnv,
 ): Promise<string | undefined> {
+  if (agent.kind === "editor") return undefined;
   if (agent.kind === "command") return missingProgram(agent.command, env);
   if (/[\\/]/.test(agent.command) && !isAbsolute(agent.command)) return undefined;
   return (await findProgram(agent.command, { ...env, ...agent.env })) ? undefined : agent.command;

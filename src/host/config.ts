@@ -97,6 +97,7 @@ function refuseSecrets(settings: Settings, env: NodeJS.ProcessEnv): void {
   };
   for (const command of commandsOf(settings)) refuse("A set-up, teardown or check command", command);
   for (const agent of agentsIn(settings.agents)) {
+    if (agent.kind === "editor") continue;
     refuse(
       `The command of the agent "${agent.name}"`,
       [agent.command, ...(agent.kind === "acp" ? agent.args : [])].join(" "),

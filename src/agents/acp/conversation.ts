@@ -119,9 +119,9 @@ export class Conversation<Of extends Role> implements Listener {
     // An agent may ask twice about one call: for the folder, then for the action.
     if (this.#granted.has(`${call} ${question}`)) return true;
     if (this.#decided) return false;
-    const allowed = await this.#watchdog
+    const { allowed } = await this.#watchdog
       .pausedFor(() => this.#dispatch.askPermission(question))
-      .catch(() => false);
+      .catch(() => ({ allowed: false }));
     this.#transcript.note(`[${allowed ? "allowed" : "refused"}] ${question}`);
     if (allowed) this.#granted.add(`${call} ${question}`);
     else this.#refused = question;

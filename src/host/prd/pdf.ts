@@ -1,0 +1,34 @@
+import { setImmediate } from "node:timers/promises";
+import { extractText, getDocumentProxy } from "unpdf";
+import { UserError } from "../../core/errors.ts";
+import { checkLength, PRD_LIMITS, tooLarge } from "./limits.ts";
+
+export async function readPdf(path: string, bytes: Buffer): Promise<string> {
+  // PDF.js would print its warnings on stdout, which may be carrying JSON.
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: Error) => {
+    if (error.name !== "PasswordException") throw error;
+    throw new UserError(`The PRD ${path} is encrypted. Save a copy with no password.`);
+  });
+  try {
+    if (pdf.numPages > PRD_LIMITS.pages) throw tooLarge(path, `has more than ${PRD_LIMITS.pages} pages`);
+    const pages: string[] = [];
+    let length = 0;
+    for (let page = 1; page <= pdf.numPages; page++) {
+      const { text } = await extractText(pdf, { pages: [page], mergePages: true });
+      pages.push(text.trim());
+      length += text.length;
+      checkLength(path, length);
+      // PDF.js works on this thread, which the editor shares.
+      await setImmediate();
+    }
+    // A scanner may add page numbers, but no words.
+    if (!pages.some((page) => /\p{L}/u.test(page))) {
+      throw new UserError(
+        `The PRD ${path} has no text layer: it is probably scanned. Run text recognition (OCR) on it, or give the document that it was made from.`,
+      );
+    }
+    return pages.map((page, index) => page || `[page ${index + 1} has no text]`).join("\n\n");
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}

@@ -2,6 +2,7 @@ import type { Problem, Task } from "../../core/plan.ts";
 import { oneLine } from "../../core/text.ts";
 import { type Document, type Line, placeOf, textOf } from "../markdown.ts";
 import { type FieldLine, type FieldName, readFieldLine } from "./field-names.ts";
+import { fromVerbatim, opensVerbatim } from "./literal.ts";
 import {
   isNothing,
   readDependencies,
@@ -38,6 +39,7 @@ export function readFields(
   lines: readonly Line[],
   owner: "task" | "phase",
   problems: Problem[],
+  tasks: ReadonlySet<string>,
 ): { fields: Fields; text: string } {
   const fields: Fields = {};
   const text: Line[] = [];
@@ -54,7 +56,7 @@ export function readFields(
     if (field) {
       const more = continuation(lines, index, field);
       const position = parent || underHeading ? "nested" : opening ? "opening" : "late";
-      if (takeField(fields, field, more, { owner, position, listed: line.kind === "item" }, report)) {
+      if (takeField(fields, field, more, { owner, position, listed: line.kind === "item", tasks }, report)) {
         index += more.length;
         continue;
       }
@@ -64,7 +66,7 @@ export function readFields(
     else if (line.kind !== "blank" && !field && !parent) opening = false;
     if (line.kind === "heading") underHeading = true;
   }
-  return { fields, text: textOf(text) };
+  return { fields, text: fromVerbatim(textOf(text)) };
 }
 
 /** The lines that go on with a field's value: a wrapped line, sub-bullets or a fenced block. */
@@ -101,6 +103,8 @@ interface Context {
   owner: "task" | "phase";
   position: "opening" | "late" | "nested";
   listed: boolean;
+  /** What may name a task, in lower case. */
+  tasks: ReadonlySet<string>;
 }
 
 /** Returns whether the field's lines are used up. If not, they stay in the text. */
@@ -108,7 +112,7 @@ function takeField(
   fields: Fields,
   { name, written, value, spelling }: FieldLine,
   more: readonly Line[],
-  { owner, position, listed }: Context,
+  { owner, position, listed, tasks }: Context,
   report: (severity: Problem["severity"], message: string) => void,
 ): boolean {
   const kept = `so the line is only part of the ${owner}'s text`;
@@ -119,14 +123,12 @@ function takeField(
     return false;
   }
   const entries = entriesOf(value, more);
-  const script = readScript(
-    more.filter((line) => line.kind === "code" && !/^(```|~~~)/.test(line.text)).map((line) => line.raw),
-  );
+  const script = scriptOf(more.filter((line) => line.kind === "code"));
   const checks = name === "verify" ? entries.map(readVerify) : [];
   const read: Fields | undefined =
     name === "verify"
       ? { verify: [...checks.flatMap((check) => check.commands), ...(script ? [script] : [])] }
-      : readValue(name, entries.join("\n"));
+      : readValue(name, entries.join("\n"), tasks);
   const prose = checks.some((check) => check.prose);
 
   if (spelling === "typo") {
@@ -178,6 +180,11 @@ function takeField(
   return !prose;
 }
 
+function scriptOf(code: readonly Line[]): string {
+  if (opensVerbatim(code[0]?.text ?? "")) return fromVerbatim(textOf(code));
+  return readScript(code.filter((line) => !/^(```|~~~)/.test(line.text)).map((line) => line.raw));
+}
+
 /** A sub-bullet starts an entry; any other line is the entry before it, wrapped. */
 function entriesOf(value: string, more: readonly Line[]): string[] {
   const entries = [value];
@@ -188,13 +195,17 @@ function entriesOf(value: string, more: readonly Line[]): string[] {
   return entries.map((entry) => entry.trim()).filter(Boolean);
 }
 
-function readValue(name: Exclude<FieldName, "verify">, value: string): Fields | undefined {
+function readValue(
+  name: Exclude<FieldName, "verify">,
+  value: string,
+  tasks: ReadonlySet<string>,
+): Fields | undefined {
   const as = (read: Fields[FieldName]): Fields | undefined =>
     read === undefined ? undefined : { [name]: read };
   if (!value) return {};
   switch (name) {
     case "requires":
-      return as(readDependencies(value));
+      return as(readDependencies(value, tasks));
     case "files":
       return as(readFiles(value));
     case "covers":
@@ -209,7 +220,7 @@ function readValue(name: Exclude<FieldName, "verify">, value: string): Fields | 
       return as(readYesOrNo(value));
     case "with": {
       if (isNothing(value)) return {};
-      const [first, second] = readDependencies(value) ?? [];
+      const [first, second] = readDependencies(value, tasks) ?? [];
       return first?.gate === "accepted" && !second ? as(first.id) : undefined;
     }
   }

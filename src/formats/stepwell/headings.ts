@@ -1,12 +1,19 @@
 import { type Labelled, splitId, unwrap } from "../ids.ts";
-import type { Section } from "../markdown.ts";
+import type { Line, Section } from "../markdown.ts";
 import { readFieldLine } from "./field-names.ts";
+import { fromEntities } from "./literal.ts";
 
 const PHASE =
   /^(?:(?:phase|阶段|階段)\s{0,3}(\d{1,6}|[一二三四五六七八九十])(?![a-z\d]|\.\d)|第\s?(\d{1,6}|[一二三四五六七八九十])\s?(?:阶段|階段)|phase(?=\s?[:：]))[\s:：.、)–—-]*/i;
 const REQUIREMENTS = /^(?:(?:functional )?requirements?|需求|功能需求|要求)$/i;
 const NOTES =
   /^(?:notes?|overview|summary|goals?|non-goals?|background|context|introduction|risks?|assumptions|constraints|scope|out of scope|architecture|approach|design|decisions|details|steps|phases|references|open questions|(?:acceptance|success|exit) criteria|definition of done|备注|说明|概述|目标|背景|风险|验收标准)$/i;
+/** The form for an id of any shape. */
+const QUOTED_ID = /^Task `([^`]+)`:\s*/;
+const INDEX_LINE = /^\[Phase \d[^\]]*\]\(phases\/[^()\s]+\): \d+ tasks?(?:, after phase [\d, ]+)?$/;
+
+/** Heads the list of phase files in a written `plan.md`. */
+export const INDEX_HEADING = "Phases";
 
 interface Heading extends Labelled {
   phase?: { id?: number; title: string };
@@ -18,12 +25,28 @@ const read = new WeakMap<Section, Heading>();
 export function headingOf(section: Section): Heading {
   let heading = read.get(section);
   if (!heading) {
-    const text = section.heading?.text ?? "";
-    const { id, title } = splitId(text, true);
-    heading = { id, title, phase: phaseIn(text) };
+    heading = readHeading(section.heading?.text ?? "");
     read.set(section, heading);
   }
   return heading;
+}
+
+export function readHeading(text: string): Heading {
+  const [start, quoted] = QUOTED_ID.exec(text) ?? [];
+  const { id, title } = start ? { id: quoted, title: text.slice(start.length) } : splitId(text, true);
+  return { id: id && fromEntities(id), title: fromEntities(title), phase: phaseIn(text) };
+}
+
+/** Whether a heading with this text can be the plan's title, having no other meaning. */
+export function isTitleText(text: string): boolean {
+  const { id, phase } = readHeading(text);
+  const name = text.replace(/[:：]$/, "");
+  return !id && !phase && !REQUIREMENTS.test(name) && !NOTES.test(name);
+}
+
+/** A line of the list of phase files, which repeats what those files say. */
+export function isIndexLine(line: Line): boolean {
+  return line.kind === "item" && INDEX_LINE.test(line.text);
 }
 
 function phaseIn(heading: string): Heading["phase"] {
@@ -34,11 +57,12 @@ function phaseIn(heading: string): Heading["phase"] {
   if (!start) return undefined;
   const number = after ?? before;
   const id = number ? "一二三四五六七八九十".indexOf(number) + 1 || Number(number) : undefined;
-  return { id, title: text.slice(start.length) };
+  return { id, title: fromEntities(text.slice(start.length)) };
 }
 
 function nameOf(section: Section): string {
-  return headingOf(section).title.replace(/[:：]$/, "");
+  // An entity keeps a title such as "Notes" from having its usual meaning.
+  return section.heading?.text.includes("&#") ? "" : headingOf(section).title.replace(/[:：]$/, "");
 }
 
 /** "Phase 2: Mail", if the heading says so itself. */

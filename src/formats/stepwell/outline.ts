@@ -1,7 +1,9 @@
 import type { Document, Line, Section } from "../markdown.ts";
 import {
   anyBelow,
+  INDEX_HEADING,
   idOf,
+  isIndexLine,
   isNotes,
   isPlainlyTask,
   isRequirements,
@@ -124,5 +126,7 @@ function shapeOf(section: Section): string | undefined {
 }
 
 function withHeading(section: Section): Line[] {
+  if (section.heading?.text === INDEX_HEADING && section.body.some(isIndexLine))
+    return section.body.filter((line) => !isIndexLine(line));
   return section.heading ? [section.heading, ...section.body] : section.body;
 }

@@ -21,8 +21,10 @@ import {
 } from "../markdown.ts";
 import { readFields } from "./fields.ts";
 import { anyBelow, headingOf, idOf, isPlainlyTask, namedPhase, opensWithField } from "./headings.ts";
-import { type DocumentKind, partsOf } from "./outline.ts";
+import { fromEntities, fromVerbatim } from "./literal.ts";
+import { type DocumentKind, type Part, partsOf } from "./outline.ts";
 import { readRequirements } from "./requirements.ts";
+import { namesOf, takeWordIds } from "./word-ids.ts";
 
 const VERSION = 1;
 
@@ -52,6 +54,7 @@ class PlanReader {
   private readonly requirements: Requirement[] = [];
   private readonly problems: Problem[] = [];
   private readonly goal: string[] = [];
+  private names = new Set<string>();
   private title = "";
   private highest = 0;
   /** Phases that `plan.md` outlines, and whose own file is yet to come. */
@@ -62,8 +65,17 @@ class PlanReader {
 
   read(documents: readonly Document[]): { plan: Plan; problems: Problem[] } {
     documents.forEach(checkVersion);
-    documents.forEach((document, index) => {
-      this.readDocument(document, documents.length === 1 ? "whole" : index === 0 ? "overview" : "phase");
+    const outlines = documents.map((document, index) => {
+      const kind: DocumentKind = documents.length === 1 ? "whole" : index === 0 ? "overview" : "phase";
+      return { document, kind, parts: partsOf(document, kind) };
+    });
+    this.names = namesOf(
+      outlines.flatMap(({ parts }) =>
+        parts.flatMap((part) => (part.role === "task" ? headingOf(part.section) : [])),
+      ),
+    );
+    outlines.forEach(({ document, kind, parts }, index) => {
+      this.readDocument(document, kind, parts);
       if (index === 0) this.outlined = new Set(this.phases);
     });
     if (documents.length > 1) this.phases.sort((one, other) => one.id - other.id);
@@ -71,6 +83,7 @@ class PlanReader {
       const before = this.phases[index - 1];
       if (before && !this.ordered.has(phase) && !this.options.independent) phase.requires = [before.id];
     });
+    takeWordIds(this.tasks, this.names);
     this.giveIds();
     this.matchCase();
     const { phases, tasks, requirements, problems } = this;
@@ -79,11 +92,11 @@ class PlanReader {
     return { plan: { format: "stepwell", title, goal, requirements, phases, tasks }, problems };
   }
 
-  private readDocument(document: Document, kind: DocumentKind): void {
+  private readDocument(document: Document, kind: DocumentKind, parts: readonly Part[]): void {
     this.phase = undefined;
     /** Text above a phase file's first heading, which belongs to the phase that follows. */
     let early: Line[] = [];
-    for (const part of partsOf(document, kind)) {
+    for (const part of parts) {
       if (kind === "whole" && part.role !== "task" && part.role !== "requirements")
         this.reportBoxes(document, part.lines);
       if (part.role === "phase" || (part.role === "task" && !this.phase)) {
@@ -101,8 +114,8 @@ class PlanReader {
         this.goal.push(text);
       } else {
         if (part.role === "title" && kind !== "phase")
-          this.title ||= unwrap(part.section.heading?.text ?? "");
-        this.goal.push(textOf(part.lines));
+          this.title ||= fromEntities(unwrap(part.section.heading?.text ?? ""));
+        this.goal.push(fromVerbatim(textOf(part.lines)));
       }
     }
     if (kind === "phase" && this.tasks.at(-1)?.file !== document.file) {
@@ -133,7 +146,7 @@ class PlanReader {
 
   private describePhase(document: Document, lines: readonly Line[]): void {
     const phase = this.phase as Phase;
-    const { fields, text } = readFields(document, lines, "phase", this.problems);
+    const { fields, text } = readFields(document, lines, "phase", this.problems, this.names);
     if (text) phase.text += phase.text ? `\n\n${text}` : text;
     if (!fields.requires) return;
     this.ordered.add(phase);
@@ -159,7 +172,7 @@ class PlanReader {
         ...place,
         message: "This heading is empty. Give the task a title.",
       });
-    const { fields, text } = readFields(document, lines, "task", this.problems);
+    const { fields, text } = readFields(document, lines, "task", this.problems, this.names);
     const phase = (this.phase as Phase).id;
     this.tasks.push(newTask({ id, title, phase, spec: text, done: isTicked(heading), ...fields, ...place }));
   }

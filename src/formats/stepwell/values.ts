@@ -1,11 +1,13 @@
 import type { Dependency, Level, Size } from "../../core/plan.ts";
 import { spans } from "../markdown.ts";
+import { fromEntities } from "./literal.ts";
 
 // Each reader here answers undefined for a value that it does not understand.
 
 const NOTHING = /^(?:none|nothing|no|n\/a|[-–—]|\[\]|无|無|没有)?$/i;
 const DEPENDENCY =
   /^(?:(phases?|阶段|階段) ?|(?:tasks?|任务) ?#?(?=\d|T\d)|#)?((?:[a-z]{1,8}-?)?\d[\w.-]{0,80}?)(?: ?\( ?(accepted|checkpoint(?:ed)?|phase) ?\))?$/i;
+const NAMED = /^(\S+?)(?: ?\( ?(accepted|checkpoint(?:ed)?) ?\))?$/i;
 
 function plain(value: string): string {
   const text = value
@@ -23,7 +25,7 @@ function entries(value: string): string[] {
   if (isNothing(value)) return [];
   return plain(value.replaceAll("\n", ","))
     .replace(/^\[(.*)\]$/, "$1")
-    .split(/[,;、&和]| and /i)
+    .split(/[,、和]|(?<!&#\d{1,7});|&(?!#\d)| and /i)
     .map((entry) => entry.trim())
     .filter(Boolean);
 }
@@ -31,15 +33,16 @@ function entries(value: string): string[] {
 export function readNames(value: string): string[] | undefined {
   const names = entries(value).flatMap((entry) => entry.replace(/ ?\([^()]*\)$/, "").split(/(?<=\d) /));
   // Several words are a sentence, which the agent should get as it is.
-  return names.some((name) => name.includes(" ")) ? undefined : [...new Set(names)];
+  return names.some((name) => name.includes(" ")) ? undefined : [...new Set(names.map(fromEntities))];
 }
 
-export function readDependencies(value: string): Dependency[] | undefined {
+/** A word that does not look like an id counts as one if it is among `tasks`, which are in lower case. */
+export function readDependencies(value: string, tasks: ReadonlySet<string>): Dependency[] | undefined {
   const found = new Map<string, Dependency>();
   let phases = false;
   // "1.1 1.2" is a list too, but "phase 1" is one entry.
   for (const entry of entries(value).flatMap((each) => each.split(/(?<=[\d)]) (?!\()/))) {
-    const [, word, id, gate = "accepted"] = DEPENDENCY.exec(entry) ?? [];
+    const [, word, id, gate = "accepted"] = DEPENDENCY.exec(entry) ?? named(entry, tasks);
     if (!id) return undefined;
     phases ||= word?.toLowerCase() === "phases";
     const whole = /^\d+$/.test(id);
@@ -51,6 +54,13 @@ export function readDependencies(value: string): Dependency[] | undefined {
     found.set(`${dependency.id} ${dependency.gate}`, dependency);
   }
   return [...found.values()];
+}
+
+/** In the shape of a match of `DEPENDENCY`. */
+function named(entry: string, tasks: ReadonlySet<string>): (string | undefined)[] {
+  const [, written = "", gate] = NAMED.exec(entry) ?? [];
+  const id = fromEntities(written);
+  return id !== written || tasks.has(id.toLowerCase()) ? [entry, undefined, id, gate] : [];
 }
 
 export function readFiles(value: string): string[] | undefined {
@@ -75,7 +85,7 @@ export function readFiles(value: string): string[] | undefined {
     if (!quoted && !listed && paths.length < others.length) return undefined;
     for (const path of quoted ? paths : others) files.push(path.replace(/(?<=\w)[.。]$/, ""));
   }
-  return [...new Set(files.map(normalPath).filter(Boolean))];
+  return [...new Set(files.map(normalPath).map(fromEntities).filter(Boolean))];
 }
 
 function normalPath(written: string): string {

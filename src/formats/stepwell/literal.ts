@@ -1,0 +1,48 @@
+// Two ways to say "this is only text": a `verbatim` fence for blocks, and `&#35;` within a line.
+import { printable } from "../../core/text.ts";
+
+const OPENER = /^(`{3,})verbatim$/;
+const ENTITY = /&#(\d{1,7});/g;
+
+/** More backticks than the text has in a row, so that the text cannot close what quotes it. */
+export function backticksFor(text: string, least: number): string {
+  let length = least;
+  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
+  return "`".repeat(length);
+}
+
+export function toVerbatim(text: string): string {
+  const fence = backticksFor(text, 3);
+  return `${fence}verbatim\n${text}\n${fence}`;
+}
+
+export function opensVerbatim(line: string): boolean {
+  return OPENER.test(line);
+}
+
+/** The text without the fences that `toVerbatim` puts around it. */
+export function fromVerbatim(text: string): string {
+  if (!text.includes("`verbatim")) return text;
+  const kept: string[] = [];
+  let fence: string | undefined;
+  for (const line of text.split("\n")) {
+    if (fence === undefined && opensVerbatim(line)) fence = line.slice(0, -"verbatim".length);
+    else if (line === fence) fence = undefined;
+    else kept.push(line);
+  }
+  return kept.join("\n");
+}
+
+/** `characters` has the flags `g` and `u`, and matches one character at a time. */
+export function toEntities(text: string, characters: RegExp): string {
+  return text.replace(characters, (character) => `&#${character.codePointAt(0)};`);
+}
+
+export function fromEntities(text: string): string {
+  if (!text.includes("&#")) return text;
+  return printable(
+    text.replace(ENTITY, (whole, code) =>
+      Number(code) <= 0x10ffff ? String.fromCodePoint(Number(code)) : whole,
+    ),
+  );
+}

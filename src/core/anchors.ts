@@ -18,10 +18,14 @@ const PREDECESSORS = 6;
 const DECISIONS = 10;
 const DECISIONS_SEARCHED = 300;
 const TASKS_FOR_DIRECTION = 30;
-const READ_ONLY = ["Change any file: whatever you change is thrown away."];
+export const READ_ONLY = ["Change any file: whatever you change is thrown away."];
 
 function describeTask(state: State, task: Task): AnchorTask {
-  const { id, title, spec, files, verify, research } = task;
+  const { id, title, spec, files, verify } = task;
+  const research = task.research.map((id) => {
+    const decision = state.research?.decisions.find((each) => each.id === id);
+    return decision ? `${id}: ${clip(decision.summary, 1000)}` : id;
+  });
   const covered =
     task.covers.length > 0 ? state.plan.requirements.filter((each) => task.covers.includes(each.id)) : [];
   return {
@@ -58,12 +62,12 @@ function decisionsFor(state: State, units: Unit[]): { id: string; summary: strin
   );
   const related = state.decisions
     .slice(-DECISIONS_SEARCHED)
-    .filter((each) => each.question || near.has(each.task ?? ""));
+    .filter((each) => each.question || near.has(each.task ?? "") || (each.by === "agent" && !each.task));
   const chosen = new Set([...cited.slice(-DECISIONS), ...related.slice(-DECISIONS)]);
   return [...chosen].map(({ id, summary }) => ({ id, summary }));
 }
 
-function common(state: State, step: Step, artifacts: string[]) {
+export function common(state: State, step: Step, artifacts: string[]) {
   const units = step.units.map((id) => unitOf(state, id));
   const phase = state.phases.get(step.phase ?? (units[0] ? leadTask(units[0]).phase : Number.NaN))?.phase;
   return {
@@ -76,7 +80,7 @@ function common(state: State, step: Step, artifacts: string[]) {
   };
 }
 
-function checksOf(state: State): string[] {
+export function checksOf(state: State): string[] {
   return state.settings.commands.checks
     .filter((check) => check.when !== "phase")
     .map((check) => check.command);

@@ -7,10 +7,12 @@ import { answerBudget } from "./stages/budgets.ts";
 import { answerClearance } from "./stages/clearance.ts";
 import { answerCannotRun, answerNewCommands, answerRedBase } from "./stages/commands.ts";
 import { answerEnvironment } from "./stages/environment.ts";
+import { answerGoal, answerQuestion, answerRequirements, answerRoleFailed } from "./stages/intake.ts";
 import { answerFault, answerPermission } from "./stages/interruptions.ts";
 import { refuseIfOver } from "./stages/lifecycle.ts";
 import { answerOutage } from "./stages/outages.ts";
 import { answerPhase } from "./stages/phases.ts";
+import { answerDraft, answerRoute } from "./stages/planning.ts";
 import { answerPreflight } from "./stages/preflight.ts";
 import { answerFailure } from "./stages/recovery.ts";
 import { answerEdits } from "./stages/replan.ts";
@@ -19,6 +21,13 @@ import { oneLine } from "./text.ts";
 import { type AnswerHandler, Refusal, STOP, type Turn } from "./turn.ts";
 
 const HANDLERS: Record<GateKind, AnswerHandler> = {
+  goal: answerGoal,
+  requirements: answerRequirements,
+  question: answerQuestion,
+  "role-failed": answerRoleFailed,
+  route: answerRoute,
+  "plan-unsound": answerDraft,
+  replan: answerDraft,
   "before-implementation": answerApproval,
   "branch-moved": answerPreflight,
   "plan-changed": answerEdits,

@@ -3,14 +3,17 @@ import type { Event } from "./events.ts";
 import { next } from "./next.ts";
 import type { Request } from "./requests.ts";
 import { onAdvised, seekAdvice } from "./stages/advice.ts";
+import { advanceToApproval } from "./stages/approval.ts";
 import { completeIfDone } from "./stages/audit.ts";
 import { takeWhole } from "./stages/degraded.ts";
 import { dispatchAgents } from "./stages/dispatch.ts";
 import { onImplemented, onPrepared } from "./stages/execution.ts";
-import { askPermission, dropStale, onStalled } from "./stages/interruptions.ts";
+import { onAnalysed } from "./stages/intake.ts";
+import { askPermission, dropStale, expirePermission, onStalled } from "./stages/interruptions.ts";
 import { onLandingChecked } from "./stages/landing.ts";
 import { cancel, pause, resume } from "./stages/lifecycle.ts";
 import { handOffPhases } from "./stages/phases.ts";
+import { advancePlanning, onDrafted, onPlanRead, onPlanReviewed, onPlanWritten } from "./stages/planning.ts";
 import {
   onAdopted,
   onPreflight,
@@ -20,8 +23,10 @@ import {
   startPreflight,
 } from "./stages/preflight.ts";
 import { onDebugged, onHandedOver } from "./stages/recovery.ts";
+import { onResearched } from "./stages/research.ts";
 import { onReviewed } from "./stages/review.ts";
-import { amend, deliver, steerTask } from "./stages/steering.ts";
+import { onSplit } from "./stages/splitting.ts";
+import { amend, deliver, replan, steerTask } from "./stages/steering.ts";
 import { onVerified, runChecks } from "./stages/verification.ts";
 import type { State } from "./state.ts";
 import type { Outcomes, Stall, Step, StepKind } from "./steps.ts";
@@ -35,12 +40,20 @@ export type Input =
   | { type: "attach" }
   | { type: "outcome"; step: string; outcome: Outcomes[StepKind] }
   | { type: "stall"; step: string; stall: Stall }
-  | { type: "permission"; step: string; action: string }
+  | { type: "permission" | "permission-expired"; step: string; action: string }
+  | { type: "context"; step: string; remaining: number }
+  | { type: "remark"; step: string; text: string }
   | { type: "tick"; steps: string[]; ms: number };
 
 export type Decided = { events: Event[] } | { refusal: Pick<Refusal, "code" | "message"> };
 
 const ON_OUTCOME: { [Kind in StepKind]: (turn: Turn, step: Step<Kind>, outcome: Outcomes[Kind]) => void } = {
+  analyse: onAnalysed,
+  research: onResearched,
+  plan: (turn, step, outcome) => (step.purpose === "split" ? onSplit : onDrafted)(turn, step, outcome),
+  "review-plan": onPlanReviewed,
+  "read-plan": onPlanRead,
+  "write-plan": onPlanWritten,
   preflight: onPreflight,
   restore: onRestored,
   adopt: onAdopted,
@@ -88,6 +101,16 @@ function receive(turn: Turn, input: Input): void {
       return onStalled(turn, input.step, input.stall);
     case "permission":
       return askPermission(turn, input.step, input.action);
+    case "permission-expired":
+      return expirePermission(turn, input.step, input.action);
+    case "context":
+      return turn.emit({ type: "context-reported", step: input.step, remaining: input.remaining });
+    case "remark":
+      return turn.emit({
+        type: "noted",
+        text: input.text,
+        units: turn.state.steps.get(input.step)?.step.units ?? [],
+      });
     case "tick":
       return turn.emit({ type: "time-passed", steps: input.steps, ms: input.ms });
   }
@@ -104,10 +127,13 @@ function onRequest(turn: Turn, request: Request): void {
     case "cancel":
       return cancel(turn);
     case "retry":
-      return steerTask(turn, request.type, request.task, request.hint?.trim());
     case "skip":
     case "undo":
-      return steerTask(turn, request.type, request.task);
+    case "take-over":
+    case "note":
+      return steerTask(turn, request);
+    case "replan":
+      return replan(turn, request.text);
     case "amend":
       return amend(turn, request.text);
     case "deliver":
@@ -141,7 +167,8 @@ function onOutcome<Kind extends StepKind>(turn: Turn, step: Step<Kind>, outcome:
 /** Starts all that can start. Every turn ends with it, which is why a run moves on by itself. */
 function advance(turn: Turn): void {
   const { state } = turn;
-  if (state.approvedAt === undefined) return;
+  if (state.approvedAt === undefined && !state.ended && !state.paused) advanceToApproval(turn);
+  if (state.approvedAt === undefined) return seekAdvice(turn);
   if (state.ended || state.paused) {
     if (state.published && (state.clear || state.ended)) publish(turn);
     return;
@@ -150,6 +177,8 @@ function advance(turn: Turn): void {
     startPreflight(turn);
     return seekAdvice(turn);
   }
+  advancePlanning(turn);
+  seekAdvice(turn);
   handOffPhases(turn);
   takeWhole(turn);
   runChecks(turn);

@@ -2,6 +2,7 @@ import type { AnchorFailure } from "./anchor.ts";
 import type { Tampering } from "./changes.ts";
 import type { CheckResult } from "./checks.ts";
 import type { Decision, Gate } from "./gates.ts";
+import type { Draft, Intake, Opening, Question, Research } from "./intake.ts";
 import type { Level, Plan, Task } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { Finding } from "./results.ts";
@@ -14,6 +15,7 @@ export type Need =
   | "implement"
   | "hand-over"
   | "hand-back"
+  | "split"
   | "debug"
   | "land"
   | "probe"
@@ -64,16 +66,58 @@ export interface RunCreated {
   settings: Settings;
   conventions: string[];
   commitStyle: string[];
+  /** About the settings. */
   risks: string[];
+  /** About the plan. */
+  planRisks: string[];
+  /** Set when the run begins with a request, and so with no plan yet. */
+  opening?: Opening;
 }
+
+export type PlanningStage = "read" | "draft" | "review" | "write";
+
+export type PlanningEvent =
+  | { type: "goal-given"; goal: string; title: string }
+  | ({ type: "analysed"; questions: Question[] } & Pick<
+      Intake,
+      "requirements" | "confirmed" | "title" | "small" | "newStack"
+    >)
+  | { type: "requirements-confirmed" }
+  | { type: "requirements-disputed"; correction: string }
+  /** With no answer, the user went back to it. */
+  | { type: "question-answered"; index: number; answer?: string; recommended?: boolean }
+  | { type: "intake-delegated" }
+  | { type: "round-ended" }
+  | { type: "intake-moved"; stage: Intake["stage"] }
+  | { type: "research-expired"; decisions: string[]; units: string[] }
+  | { type: "research-recorded"; research: Research; reused: boolean; vanished: string[] }
+  | { type: "research-forgone" }
+  | {
+      type: "planning-began";
+      stage: PlanningStage;
+      purpose: "plan" | "revise" | "replan";
+      request?: string;
+      from?: Gate;
+      draft?: Draft;
+      problems?: string[];
+    }
+  | { type: "planning-moved"; stage: PlanningStage }
+  | { type: "plan-drafted"; draft: Draft }
+  | { type: "draft-returned"; problems: string[]; passedReview?: boolean }
+  | { type: "route-chosen"; route: string; drafted: boolean }
+  | { type: "risks-noted"; risks: string[] }
+  | { type: "planning-ended" };
 
 /** Facts. The journal keeps them for ever, so a change to one needs a new format version. */
 export type Event =
   | RunCreated
+  | PlanningEvent
   | { type: "plan-approved" }
   | { type: "plan-proposed"; plan: Plan; digest: string }
   | { type: "plan-revised"; plan: Plan; dropped: string[]; groups: Grouping[] }
-  | { type: "plan-seen"; digest: string; followed: boolean }
+  | { type: "plan-seen"; digest: string; followed: boolean; path?: string }
+  /** With no parts, it could not be split. */
+  | { type: "task-split"; units: string[]; parts: Task[] }
   | { type: "task-added"; task: Task; first?: boolean; from?: Step<"prepare">["from"]; undoes?: string[] }
   | { type: "units-regrouped"; dropped: string[]; groups: Grouping[]; reason: string }
   | { type: "commands-changed"; commands: Commands }
@@ -97,7 +141,12 @@ export type Event =
   | { type: "decision-logged"; decision: Decision }
   | { type: "decision-cited"; unit: string; decision: string }
   | { type: "waived"; keys: string[] }
-  | { type: "permission-answered"; key: string; allowed: boolean }
+  | { type: "permission-answered"; key: string; allowed: boolean; reason?: string }
+  | { type: "permission-granted"; action: string; scope: "run" | "project" }
+  | { type: "context-reported"; step: string; remaining: number }
+  /** Its agent is to start again, from its edits so far. */
+  | { type: "step-restarted"; id: string }
+  | { type: "taken-over"; unit: string; inChat: boolean; cut?: Step<"hand-over">["cut"] }
   | { type: "noted"; text: string; units: string[] }
   | { type: "unit-needs"; unit: string; need: Need }
   | { type: "work-saved"; unit: string; work?: Work }

@@ -45,6 +45,9 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
     case "decision-cited":
       unit.cited.push(event.decision);
       return;
+    case "taken-over":
+      unit.takenOver = { inChat: event.inChat, cut: event.cut };
+      return;
     case "degraded":
       unit.ladder.degraded = true;
       unit.degradedReason = event.reason;
@@ -134,8 +137,8 @@ export function regroup(state: State, dropped: string[], groups: Grouping[]): vo
     const before = earlier.get(unit.id);
     // Its history and its edits outlive the regrouping; its retries start again.
     if (before) {
-      const { attempts, failures, usage, budgetRaises, work, direction, cited } = before;
-      Object.assign(unit, { attempts, failures, usage, budgetRaises, work, direction, cited });
+      const { attempts, failures, usage, budgetRaises, work, direction, cited, splitTried } = before;
+      Object.assign(unit, { attempts, failures, usage, budgetRaises, work, direction, cited, splitTried });
       unit.ladder.from = failures.length;
     }
     state.units.set(unit.id, unit);
@@ -158,6 +161,7 @@ function newUnit(state: State, group: Grouping): Unit {
     attempts: 0,
     failures: [],
     ladder: freshLadder(),
+    splitTried: false,
     cited: [],
     disputes: [],
     meetsSpecification: false,

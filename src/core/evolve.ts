@@ -1,13 +1,34 @@
 import type { Event, RunCreated } from "./events.ts";
+import { evolvePlanning } from "./evolve-planning.ts";
 import { evolveUnit, regroup, setPlan } from "./evolve-units.ts";
 import type { Gate } from "./gates.ts";
 import { changeUnit, emptySchedule, handOff } from "./schedule.ts";
-import { phaseOf, type State, type Unit, unitOf } from "./state.ts";
+import { CONTEXT_WARNING } from "./settings.ts";
+import { type OpenStep, phaseOf, type State, type Unit, unitOf } from "./state.ts";
+import { roleOf } from "./steps.ts";
 import { addUsage, noUsage } from "./usage.ts";
 
-export function initialState({ type: _, groups, ...created }: RunCreated, at: number): State {
+export function initialState({ type: _, groups, opening, ...created }: RunCreated, at: number): State {
   const state: State = {
     ...created,
+    intake: opening && {
+      ...opening,
+      ...{
+        stage: "analysis",
+        requirements: [],
+        confirmed: false,
+        rounds: 0,
+        questions: [],
+        roundStart: 0,
+        newStack: false,
+      },
+      delegated: created.settings.preapproved,
+    },
+    researchFresh: false,
+    refreshing: false,
+    vanishedResearch: [],
+    grants: new Map(),
+    usageByRole: {},
     createdAt: at,
     updatedAt: at,
     paused: false,
@@ -62,6 +83,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
   switch (event.type) {
     case "run-created":
     case "noted":
+    case "step-restarted":
       return;
     case "plan-approved":
       state.approvedAt = at;
@@ -70,7 +92,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.proposedPlan = { plan: event.plan, digest: event.digest };
       return;
     case "plan-seen":
-      if (event.followed) state.source = { ...state.source, digest: event.digest };
+      if (event.followed) state.source = { path: event.path ?? state.source.path, digest: event.digest };
       else state.declinedDigest = event.digest;
       state.proposedPlan = undefined;
       return;
@@ -93,6 +115,20 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       if (event.first) state.first = event.task.id;
       state.audited = undefined;
       return;
+    case "task-split": {
+      changeUnits(state, event.units, (unit) => Object.assign(unit, { splitTried: true }));
+      if (event.parts.length === 0) return;
+      const tasks = state.plan.tasks.flatMap((task) =>
+        event.units.includes(task.id) ? [...event.parts, task] : task,
+      );
+      setPlan(state, { ...state.plan, tasks });
+      regroup(
+        state,
+        event.units,
+        [...event.parts.map(({ id }) => id), ...event.units].map((id) => ({ tasks: [id] })),
+      );
+      return;
+    }
     case "units-regrouped":
       regroup(state, event.dropped, event.groups);
       return;
@@ -113,7 +149,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.paused = false;
       return;
     case "preflight-due":
-      state.clear = false;
+      Object.assign(state, { clear: false, researchFresh: false });
       return;
     case "preflight-cleared":
       Object.assign(state, { clear: true, workspace: event.findings });
@@ -130,12 +166,16 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.steps.set(step.id, { step, since: at, elapsed: 0, stalled: false });
       changeUnits(state, step.units, (unit) => {
         unit.step = step.id;
-        if (step.kind === "implement" || step.kind === "prepare") unit.startedAt ??= step.tip;
+        if (step.kind === "implement" || step.kind === "prepare" || step.kind === "hand-over")
+          unit.startedAt ??= step.tip;
       });
       return;
     }
     case "step-ended": {
-      const units = state.steps.get(event.id)?.step.units ?? [];
+      const step = state.steps.get(event.id)?.step;
+      const [units, role] = [step?.units ?? [], step && roleOf(step)];
+      if (role && event.usage)
+        state.usageByRole[role] = addUsage(state.usageByRole[role] ?? noUsage(), event.usage);
       state.steps.delete(event.id);
       if (event.usage) addUsage(state.usage, event.usage);
       changeUnits(state, units, (unit) => {
@@ -179,8 +219,18 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       for (const key of event.keys) state.waived.add(key);
       return;
     case "permission-answered":
-      state.permissions.set(event.key, event.allowed);
+      state.permissions.set(event.key, { allowed: event.allowed, reason: event.reason });
       return;
+    case "permission-granted":
+      state.grants.set(event.action, event.scope);
+      return;
+    case "context-reported": {
+      const open = state.steps.get(event.step) as OpenStep;
+      open.context = event.remaining;
+      if (event.remaining < CONTEXT_WARNING)
+        state.contextWarning = { units: open.step.units, remaining: event.remaining, at };
+      return;
+    }
     case "failures-forgiven":
       changeUnits(state, event.units, (unit) => {
         const { failures, ladder } = unit;
@@ -242,6 +292,8 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
     case "delivered":
       state.delivery = { how: event.how, ok: event.ok, message: event.message };
       return;
+    default:
+      evolvePlanning(state, event);
   }
 }
 

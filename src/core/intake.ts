@@ -1,5 +1,5 @@
 import type { GateOption } from "./gates.ts";
-import type { Requirement } from "./plan.ts";
+import type { Plan, Requirement } from "./plan.ts";
 import type { ResultOf } from "./results.ts";
 
 /** What a look at the repository finds, with no model. What is unavailable is left empty. */
@@ -54,10 +54,21 @@ export interface Intake extends Opening {
   correction?: string;
   rounds: number;
   /** Of all rounds. Those from `roundStart` on are the current one's. */
-  questions: (Question & { answer?: string })[];
+  questions: (Question & { answer?: string; byDefault?: boolean })[];
   roundStart: number;
   /** The user asked for the recommendations from here on. */
   delegated: boolean;
   small?: boolean;
   newStack: boolean;
+}
+
+/** A planner's plan, as code judged it. */
+export interface Draft {
+  text: string;
+  plan?: Plan;
+  /** These keep the plan from being offered. */
+  errors: string[];
+  /** Ids of requirements that it had to cover, and does not. So do these, until the user lets them go. */
+  dropped: string[];
+  warnings: string[];
 }

@@ -7,7 +7,8 @@ export function next(state: State): Step[] {
   const allowed = (step: Step): boolean => {
     if (state.ended) return step.kind === "publish" || step.kind === "deliver";
     if (state.paused) return step.kind === "publish" && state.clear;
-    return state.clear || isPreflightStep(step) || step.kind === "advise";
+    const clear = state.clear || state.approvedAt === undefined;
+    return clear || isPreflightStep(step) || step.kind === "advise" || step.kind === "wait";
   };
   return [...state.steps.values()]
     .filter(({ step, stalled }) => !stalled && allowed(step))

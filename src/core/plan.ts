@@ -34,8 +34,12 @@ export interface Task extends Place {
   optional: boolean;
   /** Already ticked in the source. */
   done: boolean;
+  /** `gate`: only a person may take this step, such as a deployment. `checklist`: testing by hand, which blocks nothing. */
+  byPerson?: "gate" | "checklist";
   /** Set on a task that Stepwell or the user added during the run. */
-  origin?: "fix-base" | "repair" | "undo" | "adopt" | "amend";
+  origin?: "fix-base" | "repair" | "undo" | "adopt" | "amend" | "split";
+  /** The task that this one is an earlier step of, and that waits for it. */
+  partOf?: string;
 }
 
 export interface Phase extends Place {
@@ -62,6 +66,24 @@ export interface Plan {
   phases: Phase[];
   /** In the source's order. */
   tasks: Task[];
+  carried?: Carried;
+}
+
+/** What another tool recorded of a project that is under way. It is that tool's word, not evidence. */
+export interface Carried {
+  decisions: { summary: string; task?: string; phase?: number }[];
+  research?: {
+    summary: string;
+    decisions: { id: string; summary: string }[];
+    sources: string[];
+    expiresAt?: number;
+  };
+  /** The commit that it names for a task. */
+  commits: { task: string; commit: string }[];
+  /** Tasks that wait for an answer. */
+  blocked: { task: string; question: string }[];
+  /** Tasks that are done in the source, but were never reviewed or need revalidation. */
+  unreviewed: string[];
 }
 
 export interface Problem extends Place {

@@ -123,24 +123,28 @@ export function rebuildSchedule(state: State): void {
   for (const unit of units.sort(compare)) track(state, unit, 1);
 }
 
+function depend(unit: Unit, dependency: Unit, awaits: Release): void {
+  if (dependency === unit) return;
+  dependency.dependants.push({ unit, awaits });
+  unit.dependencies.push({ unit: dependency, awaits });
+  if (releaseOf(dependency) < awaits) unit.blockers++;
+}
+
 function link(state: State, unit: Unit): void {
   const phasesNamed = (ids: number[]): PhaseState[] =>
     [...new Set(ids)].flatMap((id) => state.phases.get(id) ?? []);
   unit.phases = phasesNamed(unit.tasks.map((task) => task.phase));
   for (const phase of unit.phases) phase.units.push(unit);
+  const whole = state.unitOfTask.get(unit.tasks[0]?.partOf ?? "");
+  if (whole) depend(whole, unit, 1);
   // These stand outside the plan's order: one holds all that is left, the others mend or add to the tip.
-  if (unit.kind === "whole" || unit.tasks[0]?.origin) return;
+  if (unit.kind === "whole" || (unit.tasks[0]?.origin && !whole)) return;
 
   const awaitedPhases = unit.phases.flatMap(({ phase }) => phase.requires);
   for (const { id, gate } of unit.tasks.flatMap((task) => task.requires)) {
     const dependency = state.unitOfTask.get(id);
     if (gate === "phase") awaitedPhases.push(Number(id));
-    else if (dependency && dependency !== unit) {
-      const awaits = gate === "accepted" ? 2 : 1;
-      dependency.dependants.push({ unit, awaits });
-      unit.dependencies.push({ unit: dependency, awaits });
-      if (releaseOf(dependency) < awaits) unit.blockers++;
-    }
+    else if (dependency) depend(unit, dependency, gate === "accepted" ? 2 : 1);
   }
   for (const phase of phasesNamed(awaitedPhases)) {
     phase.waiting.push(unit);

@@ -108,6 +108,7 @@ export interface Settings {
   jobs: number;
   review: boolean;
   independent: boolean;
+  tag?: string;
   degraded: boolean;
   /** `--yes` */
   preapproved: boolean;
@@ -159,6 +160,10 @@ export interface RunOptions {
   review?: boolean;
   degraded?: boolean;
   yes?: boolean;
+  /** The planner first adds files, checks, levels and true dependencies to an imported plan. */
+  optimize?: boolean;
+  /** Which of a Task Master file's tags to run. */
+  tag?: string;
 }
 
 export interface StartOptions extends RunOptions {
@@ -167,3 +172,6 @@ export interface StartOptions extends RunOptions {
   /** Left out, research is done when the project or its stack is new. */
   research?: boolean;
 }
+
+/** With less than this share of its context left, an agent hands over to a fresh one. */
+export const CONTEXT_WARNING = 0.4;

@@ -1,11 +1,12 @@
 import type { CheckResult } from "./checks.ts";
-import type { Attempt, Failure, Grouping, Need, ReviewPass, RunCreated } from "./events.ts";
+import type { Attempt, Failure, Grouping, Need, PlanningStage, ReviewPass, RunCreated } from "./events.ts";
 import type { Decision, Gate, GateKind } from "./gates.ts";
+import type { Draft, Intake, Research } from "./intake.ts";
 import type { Level, Phase, Plan, Task } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { Finding } from "./results.ts";
-import type { Commands, Usage } from "./settings.ts";
-import type { Step, VerifyPurpose, Work, WorkspaceFinding } from "./steps.ts";
+import type { Commands, Role, Usage } from "./settings.ts";
+import { roleOf, type Step, type VerifyPurpose, type Work, type WorkspaceFinding } from "./steps.ts";
 
 /** A record made by Stepwell, never by an agent. */
 export type Evidence = { at: number } & (
@@ -40,6 +41,8 @@ export interface Unit {
   pending?: Failure;
   ladder: { from: number; cause?: string; giveUp: boolean; degraded: boolean; rounds: number };
   degradedReason?: string;
+  splitTried: boolean;
+  takenOver?: { inChat: boolean; cut?: Step<"hand-over">["cut"] };
   direction?: string;
   cited: string[];
   disputes: string[];
@@ -108,7 +111,23 @@ export interface Schedule {
   open: number;
 }
 
+export interface Planning {
+  stage: PlanningStage;
+  purpose: "plan" | "revise" | "replan";
+  /** What the user asked for, or what went wrong. */
+  request?: string;
+  from?: Gate;
+  route?: string;
+  draft?: Draft;
+  /** What the planner is to mend in the draft. */
+  problems: string[];
+  revisions: number;
+  passedReview: boolean;
+}
+
 export interface OpenStep {
+  /** The share of its agent's context that is left, where that was reported. */
+  context?: number;
   step: Step;
   since: number;
   /** Time worked on it, over all restarts. */
@@ -116,7 +135,16 @@ export interface OpenStep {
   stalled: boolean;
 }
 
-export interface State extends Omit<RunCreated, "type" | "groups"> {
+export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
+  intake?: Intake;
+  planning?: Planning;
+  research?: Research;
+  /** Research was done, or forgone, since the run was last taken up. */
+  researchFresh: boolean;
+  refreshing: boolean;
+  /** Decisions that tasks cite, and that a refresh no longer has. */
+  vanishedResearch: string[];
+  contextWarning?: { units: string[]; remaining: number; at: number };
   createdAt: number;
   updatedAt: number;
   approvedAt?: number;
@@ -164,7 +192,9 @@ export interface State extends Omit<RunCreated, "type" | "groups"> {
   advice: Map<string, string>;
   decisions: Decision[];
   waived: Set<string>;
-  permissions: Map<string, boolean>;
+  permissions: Map<string, { allowed: boolean; reason?: string }>;
+  grants: Map<string, "run" | "project">;
+  usageByRole: Partial<Record<Role, Usage>>;
   outages: Map<string, { until: number; count: number }>;
   usage: Usage;
   budgetRaises: number;
@@ -209,4 +239,8 @@ export function hasGate(state: State, ...kinds: GateKind[]): boolean {
 
 export function openSteps(state: State): Step[] {
   return Array.from(state.steps.values(), ({ step }) => step);
+}
+
+export function hasFreeJob(state: State): boolean {
+  return openSteps(state).filter(roleOf).length < state.settings.jobs;
 }

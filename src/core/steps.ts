@@ -1,7 +1,7 @@
-import type { ReviewerAnchor } from "./anchor.ts";
+import type { PlannerAnchor, ResearcherAnchor, ReviewerAnchor } from "./anchor.ts";
 import type { Inspection, Tampering } from "./changes.ts";
 import type { CheckResult } from "./checks.ts";
-import type { Plan, Problem } from "./plan.ts";
+import type { Plan, PlanReading, Problem } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { AgentEnding } from "./results.ts";
 import type { AgentSpec, Check, Commands, Role, Usage } from "./settings.ts";
@@ -25,7 +25,19 @@ export interface PlannedCheck extends Check {
 
 export type VerifyPurpose = "baseline" | "environment" | "before" | "revalidate" | "phase" | "audit";
 
+interface Consultation {
+  tip: string;
+  agent: AgentSpec;
+}
+
 interface StepFields {
+  analyse: Consultation;
+  research: Consultation & { purpose: ResearcherAnchor["purpose"] };
+  plan: Consultation & { purpose: PlannerAnchor["purpose"] };
+  "review-plan": Consultation;
+  "read-plan": unknown;
+  /** Writes the run's plan to its documents, for people to read and edit. */
+  "write-plan": unknown;
   preflight: { ours: string[] };
   /** Undoes what someone else did to the branch or to the plan's files, saving it first. */
   restore: { what: "branch" | "plan"; theirs: string };
@@ -34,7 +46,8 @@ interface StepFields {
   prepare: { tip: string; from: { revert: string[] } | { uncommitted: string[] } };
   /** With no agent, a person has done the work in the folder that `hand-over` made. */
   implement: { tip: string; attempt: number; agent?: AgentSpec; work?: Work; degraded: boolean };
-  "hand-over": { tip: string; work?: Work };
+  /** `cut` is the step that was stopped for this, whose edits come along. */
+  "hand-over": { tip: string; work?: Work; cut?: { step: string; tip: string } };
   debug: { tip: string; agent: AgentSpec; work?: Work };
   land: {
     tip: string;
@@ -108,11 +121,24 @@ export interface WorkspaceFinding {
   uncommitted?: string[];
 }
 
+/** The plan's files, when their digest is not the known one. `plan` is absent if they cannot be read. */
+export interface EditedPlan {
+  digest: string;
+  plan?: Plan;
+  errors: Problem[];
+  warnings: string[];
+}
+
 export interface Outcomes {
+  analyse: AgentOutcome<"analyst">;
+  research: AgentOutcome<"researcher">;
+  plan: AgentOutcome<"planner"> & { reading?: PlanReading };
+  "review-plan": AgentOutcome<"reviewer">;
+  "read-plan": { edited?: EditedPlan };
+  "write-plan": { path: string; digest: string };
   preflight: {
     moved?: BranchMove;
-    /** The plan's files, when their digest is not the known one. `plan` is absent if they cannot be read. */
-    edited?: { digest: string; plan?: Plan; errors: Problem[] };
+    edited?: EditedPlan;
     busy?: string;
     unhealthyStack?: string;
     findings: WorkspaceFinding[];
@@ -121,7 +147,7 @@ export interface Outcomes {
   adopt: { head: string; results: CheckResult[] } | { conflicts: string[] };
   prepare: { work?: Work; files: string[]; conflicts: string[]; obstacle?: string };
   implement: ImplementOutcome;
-  "hand-over": { folder: string };
+  "hand-over": { folder: string; work?: Work };
   debug: AgentOutcome<"debugger">;
   land: {
     /** In order, each on top of the one before. */
@@ -145,4 +171,20 @@ export interface Stall {
   message: string;
   /** The set-up command that failed, if that was the cause. */
   setup?: string;
+}
+
+const ROLE_OF_STEP: Partial<Record<StepKind, Role>> = {
+  analyse: "analyst",
+  research: "researcher",
+  plan: "planner",
+  "review-plan": "reviewer",
+  implement: "implementer",
+  review: "reviewer",
+  debug: "debugger",
+  advise: "advisor",
+};
+
+/** Undefined for a step that calls no agent. */
+export function roleOf(step: Step): Role | undefined {
+  return "agent" in step && step.agent ? ROLE_OF_STEP[step.kind] : undefined;
 }

@@ -13,9 +13,10 @@ export function noUsage(): Usage {
 }
 
 /** A figure that was never reported stays absent. */
-export function addUsage(total: Usage, more: Usage, share = 1): void {
+export function addUsage(total: Usage, more: Usage, share = 1): Usage {
   for (const measure of MEASURES) {
     const amount = more[measure];
     if (amount !== undefined) total[measure] = (total[measure] ?? 0) + amount * share;
   }
+  return total;
 }

@@ -1,12 +1,17 @@
+import type { LanguageModel } from "../agents/model/port.ts";
 import type { Request } from "../core/requests.ts";
 import type { RunOptions, StartOptions } from "../core/settings.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
+
+export type * from "../agents/model/port.ts";
 
 export interface ProjectOptions {
   /** The installed `resources/` folder. */
   resources: string;
   /** The environment of git, agents and checks. */
   env: NodeJS.ProcessEnv;
+  /** The editor's chat models, for the agent `editor`. */
+  languageModel?: LanguageModel;
   /** The errors that an editor shows in files under a folder. A task that adds one does not land. */
   diagnostics?(folder: string): Diagnostic[];
 }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../core/errors.ts";
 import type { RunCreated } from "../core/events.ts";
+import type { Plan } from "../core/plan.ts";
 import type { RunOptions, Settings } from "../core/settings.ts";
 import { createRun } from "../core/stages/approval.ts";
 import type { State } from "../core/state.ts";
@@ -14,28 +15,52 @@ import { commitTree, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
 import { formatProblems, loadPlan } from "../host/plan-source.ts";
 import { RunFolder, runsFolder } from "../host/run-folder.ts";
-import { createRedactor, redactDeep, secretValues } from "../host/secrets.ts";
-import { copyPlan } from "./plan-copies.ts";
+import { createRedactor, type Redact, redactDeep, secretValues } from "../host/secrets.ts";
+import { copyPlan, warningsOf } from "./plan-copies.ts";
 
 const LONGEST_ID = 40;
-const RISKS_SHOWN = 20;
 
-/** Everything that can be refused is looked at before anything is made. */
-export async function create(
-  repository: Repository,
-  planPath: string,
-  options: RunOptions,
-  known: () => Promise<State[]>,
-): Promise<string> {
-  const { git, root } = repository;
-  const path = resolve(root, planPath);
+export interface Creation {
+  repository: Repository;
+  /** Where relative paths start. */
+  folder: string;
+  /** Whether the editor's models can be an agent. */
+  editor: boolean;
+  known(): Promise<State[]>;
+}
+
+/** What a run starts from. With no `source`, its plan's files will be among its own documents. */
+interface Seed extends Partial<Pick<RunCreated, "source" | "opening" | "planRisks">> {
+  plan: Plan;
+  isSame(run: State): boolean;
+  copyInto?(folder: RunFolder, redact: Redact): Promise<void>;
+}
+
+export async function create(creation: Creation, planPath: string, options: RunOptions): Promise<string> {
+  const path = resolve(creation.folder, planPath);
   const { plan, problems, digest, files } = await loadPlan(path, { independent: !!options.independent });
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw new UserError(`The plan cannot be run.\n${formatProblems(path, errors)}`);
   if (plan.tasks.every((task) => task.done))
     throw new UserError(`Every task in ${path} is ticked, so there is nothing to run.`);
+  return createOrContinue(creation, options, {
+    plan,
+    source: { path, digest },
+    planRisks: warningsOf(problems),
+    isSame: ({ source }) => source.path === path && source.digest === digest,
+    copyInto: (folder) => copyPlan(folder, path, files, digest),
+  });
+}
+
+/** Everything that can be refused is looked at before anything is made. */
+export async function createOrContinue(
+  { repository, editor, known }: Creation,
+  options: RunOptions,
+  seed: Seed,
+): Promise<string> {
+  const { git, root } = repository;
   const [{ settings, risks, conventions }, , refs, runs] = await Promise.all([
-    resolveSettings(root, options, git.env),
+    resolveSettings(root, options, git.env, { editor }),
     requireUsableGit(repository),
     listRefs(git, "refs/heads/stepwell", "refs/stepwell/*/tip"),
     known(),
@@ -48,40 +73,33 @@ export async function create(
   const base = await findBase(repository, options.base);
   const same = runs.find(
     (run) =>
-      !run.ended &&
-      run.source.path === path &&
-      run.source.digest === digest &&
-      run.base.branch === base.branch &&
-      isAlike(run.settings, settings),
+      !run.ended && seed.isSame(run) && run.base.branch === base.branch && isAlike(run.settings, settings),
   );
   if (same) return same.run;
 
   const subjects = await git.text(["log", "--no-merges", "--max-count=10", "--format=%s", base.commit]);
-  const folder = await claimFolder(repository, plan.title, refs);
+  const redact = createRedactor(secretValues(git.env));
+  const { plan, opening, planRisks = [] } = seed;
+  const commitStyle = subjects.split("\n").map((subject) => oneLine(subject, 100));
+  const texts = redactDeep({ plan, opening, commitStyle, risks, planRisks }, redact);
+  const folder = await claimFolder(repository, texts.plan.title, refs);
   try {
     const at = Date.now();
-    const warnings = problems
-      .slice(0, RISKS_SHOWN)
-      .map(({ line, message }) => `${line ? `Line ${line}: ` : ""}${message}`);
-    const commitStyle = subjects.split("\n").map((subject) => oneLine(subject, 100));
-    const texts = redactDeep(
-      { plan, commitStyle, risks: [...risks, ...warnings] },
-      createRedactor(secretValues(git.env)),
-    );
+    const source = seed.source ?? { path: folder.plan, digest: "" };
+    await Promise.all([
+      writeFile(folder.created, String(at)),
+      seed.copyInto?.(folder, redact),
+      ...conventions.map((name) => cp(join(root, name), join(folder.context, name), { dereference: true })),
+    ]);
     const fields = {
       run: folder.run,
       branch: `stepwell/${folder.run}`,
       base,
-      source: { path, digest },
+      source,
       settings,
       conventions,
       ...texts,
     };
-    await Promise.all([
-      writeFile(folder.created, String(at)),
-      copyPlan(folder, path, files, digest),
-      ...conventions.map((name) => cp(join(root, name), join(folder.context, name), { dereference: true })),
-    ]);
     await createJournal(folder.journal, at, createRun(fields, at));
     return folder.run;
   } catch (error) {

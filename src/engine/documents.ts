@@ -1,20 +1,44 @@
 // The run's documents in the user's checkout. They are views of the journal, so losing one loses nothing.
-import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import type { Research } from "../core/intake.ts";
 import type { State } from "../core/state.ts";
-import { degradedBatch, degradedEvidence, degradedReview } from "../core/views/documents.ts";
+import {
+  degradedBatch,
+  degradedEvidence,
+  degradedReview,
+  researchDocuments,
+} from "../core/views/documents.ts";
 import { renderReport } from "../core/views/report.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 
-export async function writeDocument(folder: RunFolder, name: string, text: string): Promise<string> {
+/** Makes its folder, which ignores itself in git. */
+function documentPath(folder: RunFolder, name: string): string {
   const path = join(folder.documents, name);
   const ignore = join(dirname(folder.documents), ".gitignore");
-  await mkdir(dirname(path), { recursive: true });
-  if (!existsSync(ignore)) await writeFile(ignore, "*\n");
+  mkdirSync(dirname(path), { recursive: true });
+  if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+  return path;
+}
+
+export async function writeDocument(folder: RunFolder, name: string, text: string): Promise<string> {
+  const path = documentPath(folder, name);
   await writeFileAtomic(path, text, { fsync: false });
   return path;
+}
+
+/** Once for people and once for agents. At once, since the next step's agent is about to read them. */
+export function writeResearch(folder: RunFolder, research: Research): void {
+  for (const [name, text] of Object.entries(researchDocuments(research))) {
+    for (const path of [
+      documentPath(folder, `research/${name}.md`),
+      join(folder.context, "research", `${name}.md`),
+    ]) {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text);
+    }
+  }
 }
 
 function degradedUnits(state: State): Parameters<typeof degradedBatch>[0] {

@@ -14,7 +14,7 @@ import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { agentSlots, CHECK_SLOT, Pool } from "../host/slots/pool.ts";
 import { tearDown } from "../host/slots/setup.ts";
 import type { ProjectOptions } from "./api.ts";
-import { writeReport } from "./documents.ts";
+import { writeReport, writeResearch } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
 import { clearStaleLocks } from "./performers/branch.ts";
 import { slotUse, type Workshop, withLog } from "./performers/context.ts";
@@ -24,7 +24,9 @@ const requestSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("answer"), gate: z.string(), option: z.string(), text: z.string().optional() }),
   z.object({ type: z.enum(["pause", "resume", "cancel"]) }),
   z.object({ type: z.enum(["retry", "skip", "undo"]), task: z.string(), hint: z.string().optional() }),
-  z.object({ type: z.literal("amend"), text: z.string() }),
+  z.object({ type: z.enum(["amend", "replan"]), text: z.string() }),
+  z.object({ type: z.literal("take-over"), task: z.string(), inChat: z.boolean().optional() }),
+  z.object({ type: z.literal("note"), task: z.string(), text: z.string() }),
   z.object({ type: z.literal("deliver"), how: z.enum(["keep", "merge", "squash", "pr"]) }),
 ]);
 
@@ -37,6 +39,10 @@ export interface Ownership {
   otherRuns: Workshop["otherRuns"];
   onSession(session: Session | undefined): void;
   onActivity(): void;
+}
+
+export function promptFolders({ root }: Repository, { resources }: ProjectOptions): string[] {
+  return [join(root, ".stepwell", "prompts"), join(resources, "prompts")];
 }
 
 export async function own({
@@ -56,7 +62,8 @@ export async function own({
     wantsSigning(repository.git),
   ]);
   const agent = createAgent({
-    promptFolders: [join(repository.root, ".stepwell", "prompts"), join(options.resources, "prompts")],
+    promptFolders: promptFolders(repository, options),
+    languageModel: options.languageModel,
   });
   const workshop: Workshop = {
     repository,
@@ -69,6 +76,7 @@ export async function own({
     diagnostics: options.diagnostics,
   };
   clearStaleLocks(workshop);
+  if (state.research && !state.ended) writeResearch(folder, state.research);
   // Tidying that fails changes no result, and is tried again the next time.
   const chores: Promise<unknown>[] = [];
   const chore = (work: Promise<unknown>): number => chores.push(work.catch(() => {}));
@@ -77,6 +85,8 @@ export async function own({
     onActivity,
     onEvents: (events) => {
       if (events.some(({ type }) => type === "phase-handed-off")) chore(compressOldLogs(workshop));
+      for (const event of events)
+        if (event.type === "research-recorded") writeResearch(folder, event.research);
     },
   });
   const stopInbox = serveInbox(folder.inbox, async (request) => {
@@ -86,7 +96,8 @@ export async function own({
       : "The process that drives this run does not know that request. Use the same version of Stepwell.";
   });
   onSession(session);
-  if (stay && state.approvedAt === undefined && !state.ended) chore(makeCheckouts(workshop));
+  if (stay && state.approvedAt === undefined && state.units.size > 0 && !state.ended)
+    chore(makeCheckouts(workshop));
   try {
     await session.run(signal);
   } finally {

@@ -1,8 +1,17 @@
 import { existsSync, statSync } from "node:fs";
 import { cp, readdir, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { Problem } from "../core/plan.ts";
+import { describeProblem } from "../core/plan-faults.ts";
 import type { State } from "../core/state.ts";
+import type { EditedPlan } from "../core/steps.ts";
+import { writePlan } from "../formats/write-plan.ts";
+import { loadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
+import { writeDocument } from "./documents.ts";
+
+const WARNINGS_KEPT = 20;
 
 function planFolder(path: string): string {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
@@ -39,4 +48,50 @@ export async function restorePlan(folder: RunFolder, state: State, editedDigest:
     else await rm(join(target, name), { force: true });
   }
   return saved;
+}
+
+export function warningsOf(problems: Problem[]): string[] {
+  return problems
+    .filter(({ severity }) => severity === "warning")
+    .slice(0, WARNINGS_KEPT)
+    .map(describeProblem);
+}
+
+export async function editedPlan(folder: RunFolder, state: State): Promise<EditedPlan | undefined> {
+  const { path } = state.source;
+  // The journal holds what was approved, so files that are gone change nothing.
+  if (!existsSync(path)) return undefined;
+  try {
+    const { plan, problems, digest, files } = await loadPlan(path, state.settings);
+    if (digest === state.source.digest || digest === state.declinedDigest) return undefined;
+    await copyPlan(folder, path, files, digest);
+    return {
+      digest,
+      plan,
+      errors: problems.filter(({ severity }) => severity === "error"),
+      warnings: warningsOf(problems),
+    };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const digest = "unreadable";
+    return digest === state.declinedDigest
+      ? undefined
+      : { digest, errors: [{ severity: "error", message: messageOf(error) }], warnings: [] };
+  }
+}
+
+/** Writes the run's plan among its documents. Whatever it replaces was copied when it was last read. */
+export async function publishPlan(
+  folder: RunFolder,
+  state: State,
+): Promise<{ path: string; digest: string }> {
+  await editedPlan(folder, state);
+  const phases = join(folder.documents, "phases");
+  for (const name of await filesIn(phases)) if (name.endsWith(".md")) await rm(join(phases, name));
+  const own = state.plan.tasks.filter((task) => !task.origin);
+  for (const { file, text } of writePlan({ ...state.plan, tasks: own }))
+    await writeDocument(folder, file, text);
+  const { digest, files } = await loadPlan(folder.plan, state.settings);
+  await copyPlan(folder, folder.plan, files, digest);
+  return { path: folder.plan, digest };
 }

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
-import type { RunOptions } from "../core/settings.ts";
+import type { RunOptions, StartOptions } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import { isAtRest, runView } from "../core/views/run.ts";
@@ -13,6 +13,7 @@ import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
 import type { Change, Diff, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
+import type { Creation } from "./create.ts";
 import { Ledger } from "./ledger.ts";
 import type { Session } from "./session.ts";
 import { watchRuns } from "./watcher.ts";
@@ -21,7 +22,7 @@ const FOLLOW_MS = 100;
 const LONGEST_TEXT = 20_000;
 
 export async function openProject(folder: string, options: ProjectOptions): Promise<Project> {
-  return new LocalProject(await findRepository(folder, options.env), options);
+  return new LocalProject(await findRepository(folder, options.env), folder, options);
 }
 
 class LocalProject implements Project {
@@ -33,6 +34,7 @@ class LocalProject implements Project {
 
   constructor(
     private readonly repository: Repository,
+    private readonly folder: string,
     private readonly options: ProjectOptions,
   ) {
     this.root = repository.root;
@@ -100,7 +102,11 @@ class LocalProject implements Project {
   private viewOf(ledger: Ledger): Promise<RunView> {
     const session = this.sessions.get(ledger.folder.run);
     return ledger.read((state) =>
-      runView(state, { live: !!session || !!leaseHolder(ledger.folder.lock), activity: session?.activity }),
+      runView(state, {
+        live: !!session || !!leaseHolder(ledger.folder.lock),
+        activity: session?.activity,
+        now: Date.now(),
+      }),
     );
   }
 
@@ -158,18 +164,39 @@ class LocalProject implements Project {
   }
 
   async agents(): ReturnType<Project["agents"]> {
-    return (await import("../host/config.ts")).listAgents(this.root, this.repository.git.env);
+    return (await import("../host/config.ts")).listAgents(this.root, this.repository.git.env, {
+      editor: !!this.options.languageModel,
+    });
   }
 
   async init(): ReturnType<Project["init"]> {
     return (await import("../host/config.ts")).initConfig(this.root, this.repository.git.env);
   }
 
-  async create(plan: string, options: RunOptions): Promise<string> {
+  private creation(): Creation {
     refuseIfStartedByRun(this.repository);
-    const run = await (await import("./create.ts")).create(this.repository, plan, options, () =>
-      this.states(),
-    );
+    return {
+      repository: this.repository,
+      folder: this.folder,
+      editor: !!this.options.languageModel,
+      known: () => this.states(),
+    };
+  }
+
+  async create(plan: string, options: RunOptions): Promise<string> {
+    return this.takeUp(await (await import("./create.ts")).create(this.creation(), plan, options), options);
+  }
+
+  async start(input: string | undefined, options: StartOptions): Promise<string> {
+    return this.takeUp(await (await import("./start.ts")).start(this.creation(), input, options), options);
+  }
+
+  async brief(run: string, task: string): Promise<string> {
+    const { briefFor } = await import("./brief.ts");
+    return briefFor(this.repository, this.options, await this.stateWithTask(run, task), task);
+  }
+
+  private async takeUp(run: string, options: RunOptions): Promise<string> {
     const { paused, gates } = await this.state(run);
     // These arise when an unfinished run is taken up again.
     const approval = [...gates.values()].find(({ kind }) => kind === "before-implementation");

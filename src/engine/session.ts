@@ -4,7 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { next } from "../core/next.ts";
 import type { Request } from "../core/requests.ts";
-import { askingSteps, permissionKey } from "../core/stages/interruptions.ts";
+import { askingSteps } from "../core/stages/interruptions.ts";
 import type { State } from "../core/state.ts";
 import type { Step } from "../core/steps.ts";
 import { oneLine } from "../core/text.ts";
@@ -14,6 +14,7 @@ import { SetupFailure } from "../host/slots/setup.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Workshop } from "./performers/context.ts";
 import { perform } from "./performers/index.ts";
+import { Permissions } from "./permissions.ts";
 
 const LONGEST_TICK_MS = 30_000;
 
@@ -27,7 +28,7 @@ export class Session {
   private readonly flights = new Map<string, Flight>();
   /** Steps that were started in this session and never begun, so that nothing can be left of them. */
   private readonly fresh = new Set<string>();
-  private readonly permissions = new Map<string, (allowed: boolean) => void>();
+  private readonly permissions: Permissions;
   private readonly over = new AbortController();
   private failure?: { error: unknown };
 
@@ -35,7 +36,11 @@ export class Session {
     private readonly ledger: Ledger,
     private readonly workshop: Workshop,
     private readonly options: { stay: boolean; onActivity(): void; onEvents(events: Event[]): void },
-  ) {}
+  ) {
+    this.permissions = new Permissions(workshop.state, workshop.pool.approvals, (input) =>
+      this.report(input),
+    );
+  }
 
   /** Resolves when the run is at rest or the signal aborts, and no step is still at work. */
   async run(signal: AbortSignal): Promise<void> {
@@ -82,7 +87,8 @@ export class Session {
   private follow(state: State, events: Event[]): void {
     for (const event of events) {
       if (event.type === "step-started") this.fresh.add(event.step.id);
-      if (event.type === "permission-answered") this.permissions.get(event.key)?.(event.allowed);
+      if (event.type === "step-restarted") this.flights.get(event.id)?.controller.abort();
+      this.permissions.follow(event);
     }
     this.options.onEvents(events);
     if (this.over.signal.aborted) return;
@@ -107,6 +113,8 @@ export class Session {
 
   private async fly(step: Step, signal: AbortSignal): Promise<Input | undefined> {
     const { redact } = this.workshop.pool.blueprint;
+    const earlierMs = this.workshop.state.steps.get(step.id)?.elapsed ?? 0;
+    let tenth: number | undefined;
     try {
       const outcome = await perform(step, {
         ...this.workshop,
@@ -116,30 +124,22 @@ export class Session {
           this.activity.set(step.id, oneLine(redact(text)));
           this.options.onActivity();
         },
-        askPermission: (action) => this.askPermission(step.id, redact(action), signal),
+        onContext: (remaining) => {
+          // A record for each tenth is enough for other windows to follow.
+          if (Math.floor(remaining * 10) !== tenth)
+            void this.report({ type: "context", step: step.id, remaining });
+          tenth = Math.floor(remaining * 10);
+        },
+        remark: (text) => void this.report({ type: "remark", step: step.id, text }),
+        askPermission: (action) => this.permissions.ask(step.id, redact(action), signal),
       });
+      if ("usage" in outcome) outcome.usage.minutes += earlierMs / 60_000;
       return { type: "outcome", step: step.id, outcome };
     } catch (error) {
       if (signal.aborted) return undefined;
       const setup = error instanceof SetupFailure ? error.command : undefined;
       return { type: "stall", step: step.id, stall: { message: messageOf(error), setup } };
     }
-  }
-
-  private async askPermission(step: string, action: string, signal: AbortSignal): Promise<boolean> {
-    const key = permissionKey(step, action);
-    const known = this.workshop.state.permissions.get(key);
-    if (known !== undefined || signal.aborted) return known ?? false;
-    const answered = new Promise<boolean>((resolve) => {
-      const earlier = this.permissions.get(key);
-      this.permissions.set(key, (allowed) => {
-        earlier?.(allowed);
-        resolve(allowed);
-      });
-      signal.addEventListener("abort", () => resolve(false), { once: true });
-    });
-    await this.report({ type: "permission", step, action });
-    return answered;
   }
 
   /** Journals the time that agents have worked, so that no restart resets a time-out or a budget. */

@@ -15,6 +15,8 @@ export class RunFolder {
   readonly context: string;
   /** In the user's checkout, for people to read. */
   readonly documents: string;
+  /** The plan, where Stepwell wrote it. */
+  readonly plan: string;
   readonly refs: string;
 
   constructor(
@@ -29,6 +31,7 @@ export class RunFolder {
     this.created = join(this.path, "created");
     this.context = join(this.path, "context");
     this.documents = join(repository.root, ".stepwell", "runs", run);
+    this.plan = join(this.documents, "plan.md");
     this.refs = `refs/stepwell/${run}`;
   }
 

@@ -8,7 +8,7 @@ export function seekAdvice(turn: Turn): void {
   const { state } = turn;
   const agent = state.settings.agents.roles.advisor;
   if (!agent) return;
-  for (const { id } of gatesOf(state, "workspace", "stack-unhealthy")) {
+  for (const { id } of gatesOf(state, "workspace", "stack-unhealthy", "route")) {
     if (state.advice.has(id) || openSteps(state).some((step) => step.kind === "advise" && step.gate === id))
       continue;
     turn.start({ kind: "advise", units: [], tip: state.tip, gate: id, agent });

@@ -16,7 +16,8 @@ function workIsOver(state: State): boolean {
     state.schedule.open === 0 &&
     state.schedule.closing.size === 0 &&
     state.gates.size === 0 &&
-    state.baselineSettled
+    state.baselineSettled &&
+    !state.planning
   );
 }
 

@@ -1,45 +1,30 @@
 import type { Decision } from "../gates.ts";
+import { coverage, keywords, likeness } from "../keywords.ts";
 import type { ResultOf } from "../results.ts";
 import { type Unit, unitOf } from "../state.ts";
 import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { skip, skipOptions } from "./skipping.ts";
 
-const FILLER = new Set(
-  "a an and are be can do does for how i in is it of on or should shall the to use we what which with".split(
-    " ",
-  ),
-);
 const ENOUGH_IN_COMMON = 0.75;
 /** A wrong match costs an attempt, so a unit is only sent back to the log so often. */
 const CITATIONS = 2;
 
-/** Words, with each Chinese or Japanese character standing as one. */
-function keywords(text: string): Set<string> {
-  const words = text
-    .toLowerCase()
-    .match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu);
-  return new Set(words?.filter((word) => !FILLER.has(word)));
-}
-
-function answers(decision: Decision, asked: Set<string>): boolean {
-  const known = keywords(decision.question ?? decision.summary);
-  const shared = [...asked].filter((word) => known.has(word)).length;
-  const outOf = decision.question ? Math.max(asked.size, known.size) : Math.max(asked.size, 2);
-  return shared > 0 && shared / outOf >= ENOUGH_IN_COMMON;
+function answers({ question, summary }: Decision, asked: string): boolean {
+  if (question) return likeness(asked, question) >= ENOUGH_IN_COMMON;
+  return keywords(asked).size > 1 && coverage(asked, summary) >= ENOUGH_IN_COMMON;
 }
 
 export function onBlocked(turn: Turn, unit: Unit, result: ResultOf<"implementer">): void {
   const { decisions } = turn.state;
   const question = result.question ?? "";
-  const asked = keywords(question);
   const borrowed = decisions.filter((each) => unit.cited.includes(each.id) && each.task !== unit.id);
   const settled = decisions.findLast(
     (each) =>
       (each.question || each.by === "agent") &&
       each.task !== unit.id &&
       !unit.cited.includes(each.id) &&
-      answers(each, asked),
+      answers(each, question),
   );
   if (settled && borrowed.length < CITATIONS)
     return turn.emit({ type: "decision-cited", unit: unit.id, decision: settled.id });

@@ -1,12 +1,12 @@
 // The project's commands: how they fare before any change, and what to do when one cannot run.
 import type { CheckResult } from "../checks.ts";
 import type { GateOption } from "../gates.ts";
+import { listCommands } from "../listings.ts";
 import type { Commands } from "../settings.ts";
 import { gatesOf, type State, type Unit } from "../state.ts";
 import type { PlannedCheck } from "../steps.ts";
 import { oneLine, some } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
-import { listCommands } from "./approval.ts";
 
 export function projectChecks(state: State, scope: "landing" | "all"): PlannedCheck[] {
   return state.settings.commands.checks

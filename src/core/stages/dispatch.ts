@@ -1,7 +1,7 @@
 // Which agents to call next, within the limit on jobs.
 import { declaredOverlap } from "../inspection/paths.ts";
 import { idleUnits } from "../schedule.ts";
-import { declaredFiles, gatesOf, hasGate, openSteps, type State, type Unit } from "../state.ts";
+import { declaredFiles, gatesOf, hasFreeJob, hasGate, type State, type Unit } from "../state.ts";
 import type { Turn } from "../turn.ts";
 import { withinBudget } from "./budgets.ts";
 import { contestedFiles, yieldsOver } from "./contention.ts";
@@ -9,6 +9,8 @@ import { wantsWhole } from "./degraded.ts";
 import { agentFor, available } from "./outages.ts";
 import { nextDirectionReview } from "./phases.ts";
 import { nextEarlyReview, nextPhaseBatch, startReview } from "./review.ts";
+
+import { startSplit } from "./splitting.ts";
 
 type Job = () => boolean;
 
@@ -19,7 +21,13 @@ export function dispatchAgents(turn: Turn): void {
       turn.start({ kind: "prepare", units: [unit.id], tip: state.tip, from: unit.prepareFrom });
   }
   for (const unit of [...idleUnits(state, "hand-over")]) {
-    turn.start({ kind: "hand-over", units: [unit.id], tip: state.tip, work: unit.work });
+    turn.start({
+      kind: "hand-over",
+      units: [unit.id],
+      tip: state.tip,
+      work: unit.work,
+      cut: unit.takenOver?.cut,
+    });
   }
   for (const unit of [...idleUnits(state, "hand-back")]) {
     turn.start({
@@ -32,7 +40,7 @@ export function dispatchAgents(turn: Turn): void {
   }
   if (hasGate(state, "base-red", "check-cannot-run", "environment", "agent-unavailable", "fault")) return;
   if (gatesOf(state, "budget").some((gate) => !gate.units)) return;
-  while (openSteps(state).filter((step) => "agent" in step && step.agent).length < state.settings.jobs) {
+  while (hasFreeJob(state)) {
     // A job that cannot start yet gives way to the next kind.
     if (!jobsInOrder(turn).some((job) => job())) return;
   }
@@ -41,7 +49,7 @@ export function dispatchAgents(turn: Turn): void {
 /** Each starts a step or opens a unit's gate, and says whether it did. Finishing comes before starting. */
 function jobsInOrder(turn: Turn): Job[] {
   const { state } = turn;
-  const first = (need: "debug" | "review-first"): Unit | undefined =>
+  const first = (need: "debug" | "split" | "review-first"): Unit | undefined =>
     idleUnits(state, need).values().next().value;
   const forUnit = (unit: Unit | undefined, start: (unit: Unit) => boolean): boolean =>
     unit !== undefined && withinBudget(turn) && (!withinBudget(turn, unit) || start(unit));
@@ -50,6 +58,7 @@ function jobsInOrder(turn: Turn): Job[] {
   return [
     () => forUnit(first("review-first"), (unit) => startReview(turn, { units: [unit] })),
     () => forUnit(first("debug"), (unit) => startDebugger(turn, unit)),
+    () => forUnit(first("split"), (unit) => startSplit(turn, unit)),
     () => review(nextPhaseBatch(state)),
     () => review(nextDirectionReview(state)),
     () => forUnit(nextReady(state), (unit) => startImplementer(turn, unit)),
@@ -58,7 +67,7 @@ function jobsInOrder(turn: Turn): Job[] {
 }
 
 function nextReady(state: State): Unit | undefined {
-  if (wantsWhole(state)) return undefined;
+  if (wantsWhole(state) || state.planning) return undefined;
   const { ready, claiming } = state.schedule;
   if (state.first !== undefined) return ready.findLast((unit) => unit.id === state.first);
   const claimed = [...claiming].flatMap(declaredFiles);
@@ -72,7 +81,10 @@ function nextReady(state: State): Unit | undefined {
 function startImplementer(turn: Turn, unit: Unit): boolean {
   const { state } = turn;
   const stronger = unit.ladder.cause !== undefined && state.settings.agents.stronger;
-  const agent = available(turn, stronger || agentFor(state, "implementer"));
+  const agent = available(
+    turn,
+    stronger || state.settings.agents.levels?.[unit.level] || agentFor(state, "implementer"),
+  );
   if (!agent) return false;
   const degraded = unit.ladder.degraded || unit.kind === "whole";
   const attempt = unit.attempts + 1;

@@ -12,22 +12,64 @@ export function permissionKey(step: string, action: string): string {
 
 export function askPermission(turn: Turn, step: string, action: string): void {
   const subject = permissionKey(step, action);
-  if (turn.state.permissions.has(subject)) return;
+
   const task = turn.state.steps.get(step)?.step.units[0];
   turn.ask({
     kind: "permission",
     question: `${task ? `The agent on task ${task}` : "An agent"} asks for permission: ${oneLine(action)}`,
     detail: action,
     options: [
-      { id: "allow", label: "Allow", detail: "For this attempt only.", risk: "It runs with your rights." },
-      { id: "deny", label: "Refuse", detail: "The agent has to find another way." },
+      {
+        id: "once",
+        label: "Allow once",
+        detail: "It is asked again the next time.",
+        risk: "It runs with your rights.",
+      },
+      { id: "run", label: "Allow for this run", detail: "Any of the run's agents may do this very thing." },
+      { id: "project", label: "Allow for this project", detail: "Also in later runs in this repository." },
+      {
+        id: "deny",
+        label: "Refuse",
+        detail: "The agent has to find another way.",
+        text: { required: false, prompt: "Why, for the agent (optional)" },
+      },
     ],
     subject,
   });
 }
 
-export const answerPermission: AnswerHandler = (turn, { gate, option }) =>
-  turn.emit({ type: "permission-answered", key: gate.subject ?? "", allowed: option === "allow" });
+export const answerPermission: AnswerHandler = (turn, { gate, option, text }) => {
+  const key = gate.subject ?? "";
+  if (option === "deny")
+    return turn.emit({
+      type: "permission-answered",
+      key,
+      allowed: false,
+      reason: `The user refused. ${text}`.trim(),
+    });
+  const lasting = option === "run" || option === "project";
+  if (lasting) turn.emit({ type: "permission-granted", action: gate.detail, scope: option });
+  const alike = lasting
+    ? gatesOf(turn.state, "permission").filter(({ detail }) => detail === gate.detail)
+    : [];
+  turn.withdraw(alike);
+  for (const { subject = "" } of [gate, ...alike])
+    turn.emit({ type: "permission-answered", key: subject, allowed: true });
+};
+
+/** A run left alone must not hang on a question. */
+export function expirePermission(turn: Turn, step: string, action: string): void {
+  const key = permissionKey(step, action);
+  const open = gatesOf(turn.state, "permission").filter(({ subject }) => subject === key);
+  if (open.length === 0) return;
+  turn.withdraw(open);
+  turn.emit({
+    type: "permission-answered",
+    key,
+    allowed: false,
+    reason: "Nobody answered in time. Find another way, or report that you are blocked.",
+  });
+}
 
 /** Ids of the steps that wait for a permission. */
 export function askingSteps(state: State): Set<string | undefined> {

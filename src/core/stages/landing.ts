@@ -12,6 +12,7 @@ import { yieldsOver } from "./contention.ts";
 import { suspectEnvironment } from "./environment.ts";
 import { conflictFailure } from "./execution.ts";
 import { fail } from "./recovery.ts";
+import { invalidate } from "./revalidation.ts";
 import { completeUndo } from "./undo.ts";
 
 /** It is checked alone and then reviewed, and lands only after that. */
@@ -80,7 +81,8 @@ export function onLandingChecked(turn: Turn, step: Step<"land">, outcome: Outcom
   }
   for (const unit of units) {
     completeUndo(turn, unit);
-    if (unit.commits.length > 1 && unit.attempt?.contractChanged) invalidateDependants(turn, unit);
+    if (unit.commits.length < 2 || !unit.attempt?.contractChanged) continue;
+    for (const dependant of dependantsOf(unit)) invalidate(turn, dependant, `${unit.id} changed a contract`);
   }
 }
 
@@ -144,14 +146,4 @@ export function checkFailure(unit: Unit, result: CheckResult, combined: boolean)
     fingerprint: fingerprint(result.command + output),
     ...(result.unit === undefined && { check: result.command }),
   };
-}
-
-function invalidateDependants(turn: Turn, changed: Unit): void {
-  for (const unit of dependantsOf(changed)) {
-    const done = unit.need === "accepted" || unit.need === "review-landed";
-    if (!done) continue;
-    turn.interrupt(unit);
-    turn.emit({ type: "invalidated", unit: unit.id, because: changed.id });
-    turn.need(unit, "revalidate");
-  }
 }

@@ -6,7 +6,7 @@ import type { Step } from "../steps.ts";
 import { count, oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, projectChecks } from "./commands.ts";
-import { askAgain } from "./lifecycle.ts";
+import { replanFrom } from "./planning.ts";
 import { REPLAN } from "./recovery.ts";
 
 type Owed = "checks" | "direction" | "nothing";
@@ -20,6 +20,7 @@ function owed(state: State, phase: PhaseState): Owed {
 }
 
 function nextOwing(state: State, what: Owed): PhaseState | undefined {
+  if (state.planning) return undefined;
   for (const phase of state.schedule.closing) {
     const { id, requires } = phase.phase;
     if (requires.some((earlier) => state.phases.get(earlier)?.handedOff === false)) continue;
@@ -159,10 +160,8 @@ function askAboutDrift(turn: Turn, phase: number, drift: string): void {
 
 export const answerPhase: AnswerHandler = (turn, { gate, option, text }) => {
   const phase = gate.phase as number;
-  if (option === "replan") {
-    askAgain(turn, gate);
-    turn.emit({ type: "preflight-due" });
-  } else if (option === "go-on") {
+  if (option === "replan") replanFrom(turn, gate, text);
+  else if (option === "go-on") {
     turn.decide("user", `Went on, although: ${gate.question}`, { phase });
     turn.emit({ type: "phase-advanced", phase, passed: gate.subject === "checks" ? "checks" : "direction" });
   } else {

@@ -5,7 +5,9 @@ import type { BranchMove, Outcomes, Step, WorkspaceFinding } from "../steps.ts";
 import { oneLine, shortCommit, some } from "../text.ts";
 import type { AnswerHandler, Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, projectChecks } from "./commands.ts";
+import { startRole } from "./consulting.ts";
 import { askAboutEdits } from "./replan.ts";
+import { noticeExpiry } from "./research.ts";
 
 type Question = Omit<Gate, "id">;
 
@@ -18,7 +20,7 @@ const LOOK_AGAIN = {
 const PAUSE = { id: "pause", label: "Pause the run", detail: "It looks again when you resume." };
 
 export function isPreflightStep({ kind }: Step): boolean {
-  return kind === "preflight" || kind === "restore" || kind === "adopt";
+  return kind === "preflight" || kind === "research" || kind === "restore" || kind === "adopt";
 }
 
 /** `again` looks even while a finding's gate is open, since the user may have cleared it by hand. */
@@ -26,6 +28,11 @@ export function startPreflight(turn: Turn, again = false): void {
   const { state } = turn;
   const steps = openSteps(state);
   if (steps.some(isPreflightStep) || (!again && hasGate(state, ...KINDS))) return;
+  if (state.refreshing) {
+    if (!hasGate(state, "role-failed", "agent-unavailable", "budget", "fault"))
+      startRole(turn, "researcher", { kind: "research", purpose: "refresh" });
+    return;
+  }
   const intended = steps.flatMap((step) => (step.kind === "publish" ? step.tip : []));
   turn.start({ kind: "preflight", units: [], ours: [state.published?.branchAt ?? [], intended].flat() });
 }
@@ -34,9 +41,10 @@ export function onPreflight(turn: Turn, _step: Step, outcome: Outcomes["prefligh
   const { state } = turn;
   const { moved, edited, busy, unhealthyStack, findings } = outcome;
   const high = findings.find(({ grade, key }) => grade === "HIGH" && !state.waived.has(key));
+  const first = (moved && aboutMove(state, moved)) || (edited && askAboutEdits(turn, edited));
+  if (!first && noticeExpiry(turn)) return turn.withdraw(gatesOf(state, ...KINDS));
   const question =
-    (moved && aboutMove(state, moved)) ||
-    (edited && askAboutEdits(turn, edited)) ||
+    first ||
     (busy && obstacle("repository-busy", busy)) ||
     (unhealthyStack && !state.waived.has(unhealthyStack) && obstacle("stack-unhealthy", unhealthyStack)) ||
     (high && aboutWorkspace(high)) ||

@@ -5,8 +5,8 @@ import { leadTask, taskIds, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import { clip, count, oneLine, some } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
-import { askAgain } from "./lifecycle.ts";
 import { wasOut } from "./outages.ts";
+import { replanFrom } from "./planning.ts";
 import { dropIfOptional, skip, skipOptions } from "./skipping.ts";
 
 const FAILURES_BEFORE_DEBUGGER = 3;
@@ -31,7 +31,8 @@ export const TAKE_OVER: GateOption = {
 export const REPLAN: GateOption = {
   id: "replan",
   label: "Replan",
-  detail: "Reads the plan's file again, so edit that first. Finished work stays.",
+  detail: "The planner rewrites what is unfinished, for you to approve. Finished work stays.",
+  text: { required: false, prompt: "What should change (optional)" },
   when: "The plan itself asks for the wrong thing.",
 };
 
@@ -53,10 +54,17 @@ export function fail(turn: Turn, unit: Unit, failure: Failure): void {
       groups: taskIds(unit).map((id) => ({ tasks: [id] })),
       reason,
     });
-  } else if (!failure.free) climb(turn, unit);
+  } else if (failure.class === "A" && canSplit(unit)) turn.need(unit, "split");
+  else if (!failure.free) climb(turn, unit);
 }
 
-function climb(turn: Turn, unit: Unit): void {
+/** Once, and only a task of the plan's own that has nothing to show yet. */
+function canSplit(unit: Unit): boolean {
+  const untouched = !unit.work && unit.commits.length === 0 && unit.attempts > 0 && !unit.ladder.degraded;
+  return untouched && !unit.splitTried && !unit.kind && unit.tasks.length === 1 && !leadTask(unit).origin;
+}
+
+export function climb(turn: Turn, unit: Unit): void {
   const { ladder } = unit;
   const failures = countedFailures(unit);
   const latest = failures.at(-1);
@@ -148,18 +156,32 @@ export function retry(turn: Turn, unit: Unit, hint: string): void {
 export const answerFailure: AnswerHandler = (turn, { gate, option, text }) => {
   const unit = unitOf(turn.state, gate.units?.[0]);
   if (option === "skip" || option === "skip-alone") return skip(turn, unit.id, option === "skip");
-  if (option === "replan") {
-    askAgain(turn, gate);
-    return turn.emit({ type: "preflight-due" });
-  }
+  if (option === "replan") return replanFrom(turn, gate, text);
   if (option === "hand-back") return turn.need(unit, "hand-back");
   retry(turn, unit, text);
-  if (option === "take-over") turn.need(unit, "hand-over");
+  if (option === "take-over") takeOver(turn, unit, false);
   if (option === "degraded") turn.emit({ type: "degraded", unit: unit.id, reason: "The user asked for it." });
 };
 
-export function onHandedOver(turn: Turn, step: Step<"hand-over">, { folder }: Outcomes["hand-over"]): void {
+export function takeOver(turn: Turn, unit: Unit, inChat: boolean): void {
+  const step = turn.state.steps.get(unit.step ?? "")?.step;
+  turn.interrupt(unit);
+  turn.emit({
+    type: "taken-over",
+    unit: unit.id,
+    inChat,
+    cut: step?.kind === "implement" ? { step: step.id, tip: step.tip } : undefined,
+  });
+  turn.need(unit, "hand-over");
+}
+
+export function onHandedOver(
+  turn: Turn,
+  step: Step<"hand-over">,
+  { folder, work }: Outcomes["hand-over"],
+): void {
   const unit = unitOf(turn.state, step.units[0]);
+  if (work) turn.emit({ type: "work-saved", unit: unit.id, work });
   turn.decide("user", `Took task ${unit.id} over by hand.`, { unit });
   turn.ask({
     kind: "taken-over",
@@ -179,6 +201,7 @@ export function onHandedOver(turn: Turn, step: Step<"hand-over">, { folder }: Ou
       STOP,
     ],
     recommended: "hand-back",
+    folder,
     units: [unit.id],
   });
 }

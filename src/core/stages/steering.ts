@@ -1,21 +1,24 @@
 // A person's requests about one task, and about a finished run.
-import type { DeliveryKind } from "../requests.ts";
+import type { DeliveryKind, Request } from "../requests.ts";
 import { dependantsOf } from "../schedule.ts";
 import { isSettled, openSteps, type State, type Unit } from "../state.ts";
 import { oneLine, some } from "../text.ts";
 import { Refusal, type Turn } from "../turn.ts";
 import { projectChecks } from "./commands.ts";
 import { reopen } from "./lifecycle.ts";
-import { retry } from "./recovery.ts";
+import { beginReplan } from "./planning.ts";
+import { retry, takeOver } from "./recovery.ts";
 import { skip } from "./skipping.ts";
 import { startUndo } from "./undo.ts";
 
-type TaskRequest = "retry" | "skip" | "undo";
+type TaskRequest = "retry" | "skip" | "undo" | "take-over" | "note";
 
 const WHEN_ALLOWED: Record<TaskRequest, string> = {
   retry: "Only a task that has failed, is blocked or was skipped can be retried.",
   skip: "Only an unfinished task can be skipped; one that has landed can be undone.",
   undo: "Only a task that has landed can be undone, and one at a time.",
+  "take-over": "Only a task that is ready for an implementer, or with one, can be taken over.",
+  note: "Only a task that still needs an implementer can be sent a note.",
 };
 
 export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] {
@@ -29,8 +32,13 @@ export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] 
     retry: stuck || unit.need === "skipped",
     skip: !isSettled(unit) && (unit.commits.length === 0 || stuck),
     undo: unit.commits.length > 0 && state.first === undefined && !unit.undoes,
+    "take-over":
+      !state.ended &&
+      (unit.need === "implement" || (stuck && unit.need !== "hand-over")) &&
+      (unit.blockers === 0 || unit.startedAt !== undefined),
+    note: !state.ended && unit.need === "implement",
   };
-  return (["retry", "skip", "undo"] as const).filter((request) => allowed[request]);
+  return (Object.keys(allowed) as TaskRequest[]).filter((request) => allowed[request]);
 }
 
 function refuseDuringDelivery(state: State): void {
@@ -39,8 +47,10 @@ function refuseDuringDelivery(state: State): void {
   }
 }
 
-export function steerTask(turn: Turn, request: TaskRequest, task: string, hint = ""): void {
+export function steerTask(turn: Turn, asked: Extract<Request, { task: string }>): void {
   const { state } = turn;
+  const { type: request, task } = asked;
+  if (asked.type === "note" && !asked.text.trim()) throw new Refusal("bad-answer", "A note needs its text.");
   if (!state.tasks.has(task)) {
     throw new Refusal(
       "no-such-task",
@@ -50,14 +60,37 @@ export function steerTask(turn: Turn, request: TaskRequest, task: string, hint =
   const unit = state.unitOfTask.get(task);
   if (!unit || !allowedFor(state, unit).includes(request)) {
     const why = state.ended?.outcome === "cancelled" ? "The run was cancelled." : WHEN_ALLOWED[request];
-    throw new Refusal("not-now", `Cannot ${request} task ${task} now. ${why}`);
+    throw new Refusal("not-now", `That cannot be done to task ${task} now. ${why}`);
   }
   refuseDuringDelivery(state);
   if (state.ended) reopen(turn);
   if (request === "skip") return skip(turn, unit.id, true);
   if (request === "undo") return startUndo(turn, unit);
+  if (asked.type === "take-over") return takeOver(turn, unit, !!asked.inChat);
+  if (asked.type === "note") return sendNote(turn, unit, asked.text.trim());
+  const hint = (asked.type === "retry" && asked.hint?.trim()) || "";
   const stranded = dependantsOf(unit).filter((each) => each.skipped?.because === unit.id);
   for (const each of [unit, ...stranded]) retry(turn, each, each === unit ? hint : "");
+}
+
+function sendNote(turn: Turn, unit: Unit, text: string): void {
+  turn.decide("user", `A note to the agent: ${text}`, { unit });
+  turn.emit({
+    type: "directed",
+    unit: unit.id,
+    direction: [unit.direction, text].filter(Boolean).join("\n").slice(-8000),
+  });
+  if (unit.step) turn.emit({ type: "step-restarted", id: unit.step });
+}
+
+export function replan(turn: Turn, text: string): void {
+  const { state } = turn;
+  if (!text.trim()) throw new Refusal("bad-answer", "Replanning needs its text: say what should change.");
+  if (state.plan.tasks.length === 0 || state.planning)
+    throw new Refusal("not-now", "The plan is still being made. Ask again when it is ready.");
+  refuseDuringDelivery(state);
+  if (state.ended) reopen(turn);
+  beginReplan(turn, text.trim());
 }
 
 export function amend(turn: Turn, text: string): void {

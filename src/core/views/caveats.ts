@@ -50,6 +50,9 @@ export function caveatsOf(state: State): string[] {
     ...commands(waived("check:"), "did not pass the audit, and you waived that"),
     ...commands(state.flaky, "is flaky: it failed, then passed on the same tree"),
     ...waived("requirement:").map((id) => `No task covers requirement ${id}, and you waived that.`),
+    ...state.vanishedResearch.map(
+      (id) => `Tasks rest on the research decision ${id}, which newer research no longer has.`,
+    ),
     ...(behind
       ? [
           `${state.branch} is behind the run's tip (refs/stepwell/${state.run}/tip), as it was checked out. Switch away from it, then resume.`,

@@ -1,8 +1,9 @@
 // Documents that Stepwell writes for the roles that may not write files.
+import type { Research } from "../intake.ts";
 import type { ResultOf } from "../results.ts";
 import { declaredFiles, type Unit } from "../state.ts";
 import { shortCommit } from "../text.ts";
-import { block, bullets, code, document, plain, section } from "./markdown.ts";
+import { block, bullets, code, document, plain, prose, section } from "./markdown.ts";
 
 export function reviewDocument(
   title: string,
@@ -86,4 +87,25 @@ export function degradedReview(units: Unit[]): string {
       ),
     ),
   ]);
+}
+
+export const RESEARCH_DOCUMENTS = ["SUMMARY", "STACK", "ARCHITECTURE", "PITFALLS"] as const;
+
+export function researchDocuments(research: Research): Record<(typeof RESEARCH_DOCUMENTS)[number], string> {
+  return {
+    SUMMARY: document(
+      "# Research",
+      `Expires on ${new Date(research.expiresAt).toISOString().slice(0, 10)}.`,
+      prose(research.summary),
+      section("## Recommendation", prose(research.recommendation)),
+      section(
+        "## Decisions",
+        bullets(research.decisions.map(({ id, summary }) => `${code(id)}: ${plain(summary, 5000)}`)),
+      ),
+      section("## Sources", bullets(research.sources.map(code))),
+    ),
+    STACK: document("# Stack", prose(research.stack)),
+    ARCHITECTURE: document("# Architecture", prose(research.architecture)),
+    PITFALLS: document("# Pitfalls", bullets(research.pitfalls.map((pitfall) => plain(pitfall, 5000)))),
+  };
 }

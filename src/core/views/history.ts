@@ -64,6 +64,42 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
       return {
         text: `Run ${event.run} created from ${event.base.branch} at ${shortCommit(event.base.commit)}`,
       };
+    case "research-expired":
+      return {
+        text: `The research has expired (${some(event.decisions) || "no decisions"}), and is being refreshed. Cited by: ${some(event.units) || "no task"}`,
+        tone: "warning",
+        units: event.units,
+      };
+    case "research-recorded": {
+      const { recommendation, summary, pitfalls } = event.research;
+      return [
+        {
+          text: `${event.reused ? "Earlier research" : "Research"} recommends: ${oneLine(recommendation || summary, 600)}`,
+        },
+        ...pitfalls.slice(0, 10).map((pitfall) => ({ text: `Pitfall: ${oneLine(pitfall, 300)}` })),
+        ...event.vanished.map(
+          (id): Line => ({
+            text: `The research decision ${id} is gone, though tasks cite it`,
+            tone: "warning",
+          }),
+        ),
+      ];
+    }
+    case "draft-returned":
+      return {
+        text: `The plan goes back to the planner: ${oneLine(event.problems.join(" "), 400)}`,
+        tone: "warning",
+      };
+    case "task-split":
+      return event.parts.length > 0
+        ? {
+            text: `${some(event.units)} is split into ${event.parts.length + 1} steps`,
+            tone: "warning",
+            units: event.units,
+          }
+        : undefined;
+    case "permission-answered":
+      return event.allowed ? undefined : { text: `Permission refused. ${event.reason}`, tone: "warning" };
     case "plan-approved":
       return { text: "Plan approved" };
     case "task-added":
@@ -150,7 +186,7 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
     }
     case "invalidated":
       return {
-        text: `${event.unit} needs revalidation: ${event.because} changed a contract`,
+        text: `${event.unit} needs revalidation: ${event.because}`,
         tone: "warning",
       };
     case "phase-handed-off":

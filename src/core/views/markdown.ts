@@ -45,3 +45,16 @@ export function section(heading: string, ...parts: string[]): string {
 export function document(...parts: string[]): string {
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }
+
+/** An agent's own Markdown. It keeps its headings, lists and code, and can hold no HTML, link or image. */
+export function prose(text: string): string {
+  const disarm = (part: string): string => part.replace(/[<[\]\\]/g, "\\$&");
+  // Only a fence that is plainly one is left alone: any other backtick could hide markup from this and not from a renderer.
+  const parts = printable(text).split(/^(```\w*\n(?:(?!```)[\s\S])*\n```)$/m);
+  return parts
+    .map((part, index) =>
+      index % 2 === 1 ? `\n${part}\n` : disarm(part).replace(/^(\s*)(```|~~~)/gm, "$1\\$2"),
+    )
+    .join("")
+    .trim();
+}

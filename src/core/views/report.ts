@@ -198,10 +198,14 @@ function leftOver(view: RunView): string[] {
   ];
 }
 
-function cost({ usage, approvedAt, createdAt, ended, updatedAt }: State): string {
+function cost({ usage, usageByRole, approvedAt, createdAt, ended, updatedAt }: State): string {
   return bullets([
     `From approval to ${ended ? "the end" : "the latest event"}, waiting included: ${duration((ended?.at ?? updatedAt) - (approvedAt ?? createdAt))}`,
     `Agents: ${count(usage.dispatches, "call")}, ${duration(usage.minutes * 60_000)}`,
+    ...Object.entries(usageByRole).map(
+      ([role, used]) =>
+        `Of those, the ${role}: ${count(used.dispatches, "call")}, ${duration(used.minutes * 60_000)}${used.cost === undefined ? "" : `, $${used.cost.toFixed(2)}`}`,
+    ),
     `Tokens: ${usage.tokens === undefined ? "unknown" : Math.round(usage.tokens)}`,
     `Cost: ${usage.cost === undefined ? "unknown" : `$${usage.cost.toFixed(2)}`}`,
   ]);

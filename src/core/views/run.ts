@@ -1,14 +1,18 @@
 import { next } from "../next.ts";
+import { CONTEXT_WARNING } from "../settings.ts";
 import { askingSteps } from "../stages/interruptions.ts";
-import { hasGate, openSteps, type State } from "../state.ts";
-import type { Step } from "../steps.ts";
+import { gatesOf, hasGate, openSteps, type State } from "../state.ts";
+import { roleOf, type Step } from "../steps.ts";
 import { count, some } from "../text.ts";
 import { caveatsOf } from "./caveats.ts";
 import { taskView } from "./tasks.ts";
 import type { Mode, PhaseView, RunView, TaskView } from "./types.ts";
 
+const WARNING_STAYS_MS = 60_000;
+
 export interface Presence {
   live: boolean;
+  now?: number;
   /** What each agent is doing, by step. Only the process that drives the run knows. */
   activity?: Map<string, string>;
 }
@@ -16,6 +20,18 @@ export interface Presence {
 export function describeStep(step: Step): string {
   const tasks = some(step.units);
   switch (step.kind) {
+    case "analyse":
+      return "Working out the requirements";
+    case "research":
+      return step.purpose === "refresh" ? "Refreshing the research" : "Researching";
+    case "plan":
+      return step.purpose === "split" ? `Splitting ${tasks}` : "Planning";
+    case "review-plan":
+      return "Reviewing the plan";
+    case "read-plan":
+      return "Reading the plan's files";
+    case "write-plan":
+      return "Writing the plan's files";
     case "preflight":
       return "Looking over the workspace";
     case "restore":
@@ -74,8 +90,13 @@ function modeOf(state: State, working: Step[]): Mode {
   if (state.paused) return "paused_by_user";
   if (hasGate(state, "branch-moved")) return "reconcile_workspace";
   if (hasGate(state, "plan-changed")) return "replan_required";
+  if (state.refreshing) return "research_refresh_needed";
   const busy = working.filter((step) => step.kind !== "advise");
-  if (state.gates.size > 0 && busy.length === 0) return "awaiting_user";
+  const inChat = gatesOf(state, "taken-over").some(
+    (gate) => state.units.get(gate.units?.[0] ?? "")?.takenOver?.inChat,
+  );
+  if (state.gates.size > 0 && busy.length === 0) return inChat ? "awaiting_clear" : "awaiting_user";
+  if (state.approvedAt === undefined || state.planning) return "planning";
   const reviews = busy.filter((step) => step.kind === "review");
   if (reviews.length === 0 || busy.some((step) => step.kind === "implement")) return "executing_task";
   return reviews.some((step) => step.phase !== undefined) ? "reviewing_phase" : "reviewing_task";
@@ -92,6 +113,7 @@ function whatComesNext(state: State, live: boolean): string {
   if (state.paused) return "Resume it when you are ready.";
   if (gate) return `Answer ${state.gates.size > 1 ? count(state.gates.size, "gate") : `gate ${gate.id}`}.`;
   if (!live) return "Resume it: no process is driving it.";
+  if (state.approvedAt === undefined || state.planning) return "A plan, for you to approve.";
   const upcoming = state.schedule.ready.at(-1);
   return upcoming
     ? `Task ${upcoming.id} starts when it can.`
@@ -120,7 +142,15 @@ function phaseViews(state: State, tasks: TaskView[]): PhaseView[] {
   return [...views.values()];
 }
 
-export function runView(state: State, { live, activity }: Presence): RunView {
+/** A handover takes seconds, so its warning stays a while longer for a person to see. */
+function contextWarning(state: State, now: number): RunView["contextWarning"] {
+  const low = [...state.steps.values()].find(({ context = 1 }) => context < CONTEXT_WARNING);
+  if (low) return { tasks: low.step.units, remaining: low.context as number };
+  const last = state.contextWarning;
+  return last && now - last.at < WARNING_STAYS_MS ? { tasks: last.units, remaining: last.remaining } : null;
+}
+
+export function runView(state: State, { live, activity, now }: Presence): RunView {
   const working = workingSteps(state);
   const going = !state.ended && !state.paused;
   const tasks = state.plan.tasks.map((task) => taskView(state, task, live && going));
@@ -149,7 +179,9 @@ export function runView(state: State, { live, activity }: Presence): RunView {
       text: describeStep(step),
       since: state.steps.get(step.id)?.since ?? state.updatedAt,
       activity: activity?.get(step.id),
+      ...(roleOf(step) && { context: state.steps.get(step.id)?.context ?? null }),
     })),
+    contextWarning: live && going ? contextWarning(state, now ?? state.updatedAt) : null,
     next: whatComesNext(state, live),
     caveats: caveatsOf(state),
     phases,
@@ -161,6 +193,9 @@ export function runView(state: State, { live, activity }: Presence): RunView {
           advice: state.advice.get(gate.id) || undefined,
         })),
     usage: { ...state.usage },
+    usageByRole: Object.fromEntries(
+      Object.entries(state.usageByRole).map(([role, usage]) => [role, { ...usage }]),
+    ),
     delivery: openSteps(state).some((step) => step.kind === "deliver") ? null : (state.delivery ?? null),
   };
 }

@@ -5,6 +5,7 @@ import { releaseOf } from "../schedule.ts";
 import { allowedFor } from "../stages/steering.ts";
 import type { State, Unit } from "../state.ts";
 import { some } from "../text.ts";
+import { addUsage, noUsage } from "../usage.ts";
 import type { TaskState, TaskView } from "./types.ts";
 
 const FAILURE_GATES: GateKind[] = ["task-failed", "rework-exhausted"];
@@ -15,6 +16,7 @@ const NOTES: Record<Exclude<Need, "accepted" | "skipped">, [busy: string, idle: 
   implement: ["being implemented", "waits for an agent"],
   "hand-over": ["being set up for you", "being set up for you"],
   "hand-back": ["being handed back", "being handed back"],
+  split: ["being split by the planner", "waits for the planner"],
   debug: ["with the debugger", "waits for the debugger"],
   land: ["being checked", "waits to be checked"],
   probe: ["trying the last good tip", "waits to try the last good tip"],
@@ -87,5 +89,6 @@ export function taskView(state: State, task: Task, moving: boolean): TaskView {
     lastFailure: unit?.failures.at(-1)?.summary ?? null,
     findings: unit ? [...unit.openFindings, ...unit.findings] : [],
     can: allowedFor(state, unit),
+    usage: unit ? addUsage(noUsage(), unit.usage, 1 / unit.tasks.length) : noUsage(),
   };
 }

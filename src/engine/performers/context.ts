@@ -1,4 +1,4 @@
-import type { Agent } from "../../agents/port.ts";
+import type { Agent, PermissionAnswer } from "../../agents/port.ts";
 import type { State } from "../../core/state.ts";
 import type { Outcomes, Step, StepKind } from "../../core/steps.ts";
 import type { Repository } from "../../host/git/repository.ts";
@@ -28,7 +28,10 @@ export interface StepContext extends Workshop {
   /** The step has been begun before, and may have left work behind. */
   resumed: boolean;
   onActivity(text: string): void;
-  askPermission(action: string): Promise<boolean>;
+  onContext(remaining: number): void;
+  /** Adds a line to the run's history. */
+  remark(text: string): void;
+  askPermission(action: string): Promise<PermissionAnswer>;
 }
 
 /** Does one kind of step. It must be safe to repeat after a kill at any point. */

@@ -3,6 +3,7 @@ import type { Anchor } from "../../core/anchor.ts";
 import type { AgentSpec, Role } from "../../core/settings.ts";
 import { timeLeftMs } from "../../core/stages/budgets.ts";
 import type { AgentOutcome, Step, Work } from "../../core/steps.ts";
+import { RESEARCH_DOCUMENTS } from "../../core/views/documents.ts";
 import type { Log } from "../../host/log.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
 import { affectsSetup, prepareSlot, runSetup, SetupFailure, slotVariables } from "../../host/slots/setup.ts";
@@ -17,8 +18,11 @@ export interface Desk {
   base: string;
 }
 
-export function artifactsOf({ state, folder }: StepContext): string[] {
-  return state.conventions.map((name) => join(folder.context, name));
+export function artifactsOf({ state, folder }: Pick<StepContext, "state" | "folder">): string[] {
+  const research = state.research ? RESEARCH_DOCUMENTS.map((name) => `research/${name}.md`) : [];
+  return [state.conventions, state.intake?.prd ?? [], research]
+    .flat()
+    .map((name) => join(folder.context, name));
 }
 
 export function atDesk<Result>(
@@ -48,6 +52,8 @@ export async function onTip(
 
 /** Sets the slot up on the tip, which is known to be good, and only then lays earlier work over it. */
 export async function layOut(context: StepContext, { slot, log, base }: Desk, tree?: string): Promise<void> {
+  // Set-up is among the commands that a person has yet to approve.
+  if (context.state.approvedAt === undefined) return slot.reset(base, context.state.settings.caches);
   const use = slotUse(context, base, log);
   await prepareSlot(slot, base, use);
   if (!tree) return;
@@ -67,11 +73,16 @@ export async function dispatch<Of extends Role>(
   step: Step & { agent: AgentSpec },
   { slot, log, base }: Desk,
   anchor: Anchor & { role: Of },
+  handovers = 0,
 ): Promise<AgentOutcome<Of>> {
   const { state } = context;
   const unit = state.units.get(step.units[0] ?? "");
   const { setup, checks } = state.settings.commands;
-  const earlierMinutes = (state.steps.get(step.id)?.elapsed ?? 0) / 60_000;
+  const approved = [
+    ...setup,
+    ...checks.map((check) => check.command),
+    ...anchor.tasks.flatMap((task) => task.verify),
+  ];
   const { ending, usage } = await context.agent.dispatch<Of>({
     agent: step.agent,
     anchor,
@@ -83,12 +94,9 @@ export async function dispatch<Of extends Role>(
       ...(unit && { STEPWELL_TASK: unit.id }),
       STEPWELL_ATTEMPT: String(step.kind === "implement" ? step.attempt : unit?.attempts || 1),
     },
-    approvedCommands: [
-      ...setup,
-      ...checks.map((check) => check.command),
-      ...anchor.tasks.flatMap((task) => task.verify),
-    ],
-    continuation: step.kind === "implement" && step.degraded ? `${state.run} ${unit?.serial}` : undefined,
+    approvedCommands: state.approvedAt === undefined ? [] : approved,
+    continuation:
+      step.kind === "implement" && step.degraded ? `${state.run} ${unit?.serial} ${handovers}` : undefined,
     timeoutMs: timeLeftMs(state, step.id),
     silenceMs: state.settings.timeouts.agentSilence * 1000,
     log,
@@ -96,6 +104,9 @@ export async function dispatch<Of extends Role>(
     onProcess: slot.onProcess,
     onActivity: context.onActivity,
     askPermission: context.askPermission,
+    onContext: context.onContext,
+    handsOver: step.kind === "implement",
+    mcpServers: state.settings.mcpServers?.filter(({ roles }) => !roles || roles.includes(anchor.role)) ?? [],
   });
-  return { ending, usage: { ...usage, minutes: usage.minutes + earlierMinutes }, log: step.id };
+  return { ending, usage, log: step.id };
 }

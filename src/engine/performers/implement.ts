@@ -1,28 +1,22 @@
-import { existsSync } from "node:fs";
+import type { ImplementerAnchor } from "../../core/anchor.ts";
 import { implementerAnchor } from "../../core/anchors.ts";
-import type { FileChange, Inspection } from "../../core/changes.ts";
-import { inspectChange } from "../../core/inspection/inspect.ts";
-import { needsWholeText } from "../../core/inspection/tampering.ts";
-import type { ResultOf } from "../../core/results.ts";
-import { declaredFiles, type Unit, unitOf } from "../../core/state.ts";
+import type { AgentSpec } from "../../core/settings.ts";
+import { unitOf } from "../../core/state.ts";
 import type { AgentOutcome, ImplementOutcome, Step } from "../../core/steps.ts";
-import { noUsage } from "../../core/usage.ts";
-import { detect, isManifest } from "../../host/detect/index.ts";
-import { readChanges } from "../../host/git/changes.ts";
+import { firstLines } from "../../core/text.ts";
+import { addUsage, noUsage } from "../../core/usage.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
-import { affectsSetup } from "../../host/slots/setup.ts";
-import type { Diagnostic } from "../api.ts";
 import { writeDegradedRecords } from "../documents.ts";
-import { commitInSlot } from "./commit.ts";
-import type { Performer, StepContext } from "./context.ts";
+import type { StepContext } from "./context.ts";
 import { artifactsOf, atDesk, type Desk, dispatch, layOut, onTip } from "./dispatch.ts";
+import { harvest } from "./harvest.ts";
 
-const FILES_KEPT = 100;
-const ERRORS_SHOWN = 20;
+/** In one attempt. The budget of agent calls bounds them over all attempts. */
+const MOST_HANDOVERS = 10;
 
-export const implement: Performer<"implement"> = async (step, context) => {
-  const { agent } = step;
-  if (!agent) return takeBack(step, context);
+type AgentStep = Step<"implement"> & { agent: AgentSpec };
+
+export async function implement(step: AgentStep, context: StepContext): Promise<ImplementOutcome> {
   const { state, folder } = context;
   const unit = unitOf(state, step.units[0]);
   const ref = folder.workRef(unit.serial, step.id);
@@ -42,7 +36,7 @@ export const implement: Performer<"implement"> = async (step, context) => {
     const known = (!step.work && !cutShort && context.diagnostics?.(slot.folder)) || [];
     try {
       const anchor = implementerAnchor(state, step, artifactsOf(context), merged.conflicts);
-      const said = await dispatch<"implementer">(context, { ...step, agent }, desk, {
+      const said = await throughHandovers(context, step, desk, {
         ...anchor,
         workKept: anchor.workKept || !!cutShort,
       });
@@ -57,9 +51,9 @@ export const implement: Performer<"implement"> = async (step, context) => {
     }
   };
   return atDesk(context, step, step.tip, work, slots);
-};
+}
 
-async function editsSoFar(
+export async function editsSoFar(
   { pool, repository, signal }: StepContext,
   ref: string,
 ): Promise<string | undefined> {
@@ -68,111 +62,31 @@ async function editsSoFar(
   return repository.git.resolve(ref);
 }
 
-async function harvest(
+/** Goes on in a fresh context whenever one runs low, for as long as that gets the work further. */
+async function throughHandovers(
   context: StepContext,
+  step: AgentStep,
   desk: Desk,
-  unit: Unit,
-  ref: string,
-  { ending }: Pick<AgentOutcome<"implementer">, "ending">,
-  known: Diagnostic[] = [],
-): Promise<Pick<ImplementOutcome, "change" | "withheld" | "refused" | "detected"> & { commit: string }> {
-  const { slot, base } = desk;
-  const { settings } = context.state;
-  const result = ending.kind === "result" ? ending.result : undefined;
-  const notAdded = await slot.stage(base);
-  const finished = result?.outcome === "done" || result?.outcome === "already-done";
-  const { commit, refused } = finished
-    ? await commitInSlot(context, desk, unit, result)
-    : { commit: await slot.snapshot(base), refused: undefined };
-  const changes = await readChanges(slot.git, base, commit, needsWholeText);
-  const paths = changes.map((change) => change.path);
-  const { setup } = slot.record;
-  if (setup && paths.some((path) => affectsSetup(settings.commands.setup, path)))
-    slot.remember({ setup: { ...setup, commit: undefined } });
-
-  const detecting = (settings.detected.checks || settings.detected.setup) && paths.some(isManifest);
-  const [inspection, saved, detection] = await Promise.all([
-    inspect(context, desk, unit, commit, changes),
-    slot.save(ref, base, commit, changes),
-    detecting ? detect(slot.folder) : undefined,
-  ]);
-  inspection.faults.push(...newErrors(context, slot.folder, paths, known));
-  if (notAdded) inspection.faults.push(`Git could not add everything: ${notAdded}`);
-  if (changes.length > 0 && saved !== commit)
-    inspection.faults.push(
-      "Your changes to the files that hold secrets were not kept. Make them again without.",
-    );
-  if (!saved) return { commit, withheld: inspection };
-  const change = { work: { commit: saved, parent: base }, files: paths.slice(0, FILES_KEPT), inspection };
-  return { commit, change, refused, detected: detection?.commands };
-}
-
-/** Errors in changed files that the editor showed neither before the work nor in the user's own checkout. */
-function newErrors(
-  { diagnostics, repository }: StepContext,
-  folder: string,
-  changed: string[],
-  known: Diagnostic[],
-): string[] {
-  const describe = ({ path, message }: Diagnostic): string => `${path} has a new error: ${message}`;
-  const old = new Set([...known, ...(diagnostics?.(repository.root) ?? [])].map(describe));
-  const found = (diagnostics?.(folder) ?? []).filter(({ path }) => changed.includes(path)).map(describe);
-  return found.filter((error) => !old.has(error)).slice(0, ERRORS_SHOWN);
-}
-
-async function inspect(
-  { state }: StepContext,
-  { slot }: Desk,
-  unit: Unit,
-  commit: string,
-  changes: FileChange[],
-): Promise<Inspection> {
-  const declared = declaredFiles(unit);
-  const changed = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
-  const allSeen = declared.every((path) => changed.includes(path));
-  const checkCommands = [
-    ...state.settings.commands.checks.map((check) => check.command),
-    ...unit.tasks.flatMap((task) => task.verify),
-  ];
-  const existing = allSeen ? changed : await slot.git.fields(["ls-tree", "-r", "-z", "--name-only", commit]);
-  return inspectChange({ changes, declared, existing, checkCommands, findSecret: slot.findSecret });
-}
-
-function personSlot({ state }: StepContext, unit: Unit): string {
-  return `${state.run}-task-${unit.serial}`;
-}
-
-export const handOver: Performer<"hand-over"> = async (step, context) => {
-  const unit = unitOf(context.state, step.units[0]);
-  const { tree } = await onTip(context, step.tip, step.work);
-  const work = async (desk: Desk): Promise<{ folder: string }> => {
-    await layOut(context, desk, tree);
-    desk.slot.remember({ holder: { ref: context.folder.workRef(unit.serial, step.id), base: step.tip } });
-    return { folder: desk.slot.folder };
-  };
-  return atDesk(context, step, step.tip, work, [personSlot(context, unit)]);
-};
-
-/** A person's work gets the same commit, output gate, checks and review as an agent's. */
-function takeBack(step: Step<"implement">, context: StepContext): Promise<ImplementOutcome> {
-  const unit = unitOf(context.state, step.units[0]);
-  const work = async (desk: Desk): Promise<ImplementOutcome> => {
-    const { holder } = desk.slot.record;
-    const result: ResultOf<"implementer"> = {
-      ...{ outcome: "done", summary: "Done by hand.", confidence: "high", contractChanged: false },
-      ...{ resolved: [], decisions: [], tryByHand: [] },
+  first: ImplementerAnchor,
+): Promise<AgentOutcome<"implementer">> {
+  const usage = noUsage();
+  let anchor = first;
+  let lastTree: string | undefined;
+  for (let handovers = 0; ; handovers++) {
+    const { ending, ...outcome } = await dispatch<"implementer">(context, step, desk, anchor, handovers);
+    addUsage(usage, outcome.usage);
+    if (ending.kind !== "handover") return { ...outcome, ending, usage };
+    await desk.slot.stage(desk.base);
+    const tree = await desk.slot.git.text(["write-tree"]);
+    if (tree === lastTree || handovers === MOST_HANDOVERS)
+      return { ...outcome, ending: { kind: "overflow", message: ending.message }, usage };
+    lastTree = tree;
+    context.remark(`${step.units[0]} goes on in a fresh context. ${ending.message}`);
+    context.onContext(1);
+    anchor = {
+      ...first,
+      workKept: true,
+      handover: desk.slot.blueprint.redact(firstLines(ending.note ?? "", 40, 4000)),
     };
-    const said = {
-      ending: { kind: "result", result } as const,
-      usage: noUsage(),
-      log: step.id,
-      unresolved: [],
-    };
-    if (!holder || !existsSync(desk.slot.folder))
-      return { ...said, ending: { kind: "invalid", message: `${desk.slot.folder} is gone.` } };
-    const ref = context.folder.workRef(unit.serial, step.id);
-    const { commit: _, ...found } = await harvest(context, { ...desk, base: holder.base }, unit, ref, said);
-    return { ...said, ...found };
-  };
-  return atDesk(context, step, step.tip, work, [personSlot(context, unit)]);
+  }
 }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcomes, Step, StepKind } from "../../core/steps.ts";
 import { adopt, publish, restore } from "./branch.ts";
+import { handOver, takeBack } from "./by-hand.ts";
 import { verify } from "./checks.ts";
 import type { Performer, StepContext } from "./context.ts";
 import { deliver } from "./deliver.ts";
-import { handOver, implement } from "./implement.ts";
+import { implement } from "./implement.ts";
 import { land } from "./land.ts";
+import { analyse, plan, readPlanFiles, research, reviewPlan, writePlanFiles } from "./planning.ts";
 import { preflight } from "./preflight.ts";
 import { prepare } from "./prepare.ts";
 import { advise, debug, review } from "./read-only.ts";
@@ -19,11 +21,18 @@ const wait: Performer<"wait"> = async ({ until }, { signal }) => {
 };
 
 const PERFORMERS: { [Kind in StepKind]: Performer<Kind> } = {
+  analyse,
+  research,
+  plan,
+  "review-plan": reviewPlan,
+  "read-plan": readPlanFiles,
+  "write-plan": writePlanFiles,
   preflight,
   restore,
   adopt,
   prepare,
-  implement,
+  implement: (step, context) =>
+    step.agent ? implement({ ...step, agent: step.agent }, context) : takeBack(step, context),
   "hand-over": handOver,
   debug,
   land,

@@ -1,15 +1,15 @@
 // Gathers the facts that must be clear before any agent edits anything. It only reads.
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { messageOf, UserError } from "../../core/errors.ts";
-import type { BranchMove, Outcomes } from "../../core/steps.ts";
+
+import type { BranchMove } from "../../core/steps.ts";
 import { some } from "../../core/text.ts";
 import { examineStack, gradeWorkspace } from "../../core/workspace.ts";
 import { listRefs } from "../../host/git/repository.ts";
 import { workspaceStatus } from "../../host/git/status.ts";
 import { mergeCommits } from "../../host/git/trees.ts";
-import { loadPlan } from "../../host/plan-source.ts";
-import { copyPlan } from "../plan-copies.ts";
+
+import { editedPlan } from "../plan-copies.ts";
 import type { Performer, StepContext } from "./context.ts";
 
 const OPERATIONS = {
@@ -25,7 +25,7 @@ export const preflight: Performer<"preflight"> = async ({ ours }, context) => {
   const [refs, status, edited, others] = await Promise.all([
     listRefs(repository.git, "refs/heads"),
     workspaceStatus(repository),
-    editedPlan(context),
+    editedPlan(context.folder, state),
     context.otherRuns(),
   ]);
   const branches = new Map([...refs].map(([ref, commit]) => [ref.slice("refs/heads/".length), commit]));
@@ -62,24 +62,6 @@ async function describeMove(
     stat,
   ];
   return { theirs, summary: parts.filter(Boolean).join("\n\n") };
-}
-
-async function editedPlan({ state, folder }: StepContext): Promise<Outcomes["preflight"]["edited"]> {
-  const { path } = state.source;
-  // The journal holds what was approved, so files that are gone change nothing.
-  if (!existsSync(path)) return undefined;
-  try {
-    const { plan, problems, digest, files } = await loadPlan(path, state.settings);
-    if (digest === state.source.digest || digest === state.declinedDigest) return undefined;
-    await copyPlan(folder, path, files, digest);
-    return { digest, plan, errors: problems.filter(({ severity }) => severity === "error") };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    const digest = "unreadable";
-    return digest === state.declinedDigest
-      ? undefined
-      : { digest, errors: [{ severity: "error", message: messageOf(error) }] };
-  }
 }
 
 function unresolved({ repository }: StepContext, conflicted: string[]): string | undefined {

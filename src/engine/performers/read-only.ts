@@ -14,7 +14,7 @@ import { artifactsOf, atDesk, type Desk, dispatch, layOut, onTip } from "./dispa
 
 const DIFF_IN_PROMPT = 60_000;
 
-function consult<Of extends Role>(
+export function consult<Of extends Role>(
   context: StepContext,
   step: Step & { agent: AgentSpec },
   at: { base: string; tree?: string },

@@ -25,6 +25,8 @@ function digest(text: string): string {
 /** A repository's slots. They outlive runs, and every run takes from the same ones, so all share one limit on jobs. */
 export class Pool {
   readonly folder: string;
+  /** The file of what the user has allowed agents to do in this repository. */
+  readonly approvals: string;
   private readonly env: NodeJS.ProcessEnv;
 
   constructor(
@@ -37,6 +39,7 @@ export class Pool {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     mkdirSync(processesFolder(repository), { recursive: true });
     this.folder = realpathSync(folder);
+    this.approvals = join(home, "approvals", `${digest(repository.common)}.json`);
     // An activated virtual environment in the user's checkout would run their code, not the slot's.
     const intoCheckout = (entry: string): boolean =>
       entry.startsWith(repository.root + sep) && existsSync(join(entry, "..", "pyvenv.cfg"));

@@ -1,0 +1,74 @@
+// What code can find wrong with a planner's draft.
+import type { Draft } from "./intake.ts";
+import { lintPlan } from "./lint.ts";
+import type { Plan, PlanReading, Problem, Requirement } from "./plan.ts";
+import { isFinished, lintRevision, revise } from "./revision.ts";
+import type { State } from "./state.ts";
+
+export function describeProblem({ line, message }: Problem): string {
+  return `${line ? `Line ${line}: ` : ""}${message}`;
+}
+
+export function judgeDraft(
+  state: State,
+  text: string,
+  reading: PlanReading | undefined,
+  excuse: string,
+): Draft {
+  if (!reading)
+    return { text, errors: [`No plan was returned. ${excuse}`.trim()], dropped: [], warnings: [] };
+  const first = state.plan.tasks.length === 0;
+  // The requirements are the user's: a planner may add to them, but cannot reword one or leave one out.
+  const owed: Requirement[] = first ? (state.intake?.requirements ?? []) : state.plan.requirements;
+  const added = reading.plan.requirements.filter(({ id }) => !owed.some((each) => each.id === id));
+  const plan: Plan = {
+    ...reading.plan,
+    format: "stepwell",
+    goal: state.intake?.goal || state.plan.goal || reading.plan.goal,
+    requirements: [...owed, ...added],
+    // Nor is a planner's tick evidence.
+    tasks: reading.plan.tasks.map((task) => ({
+      ...task,
+      done: task.done && !!state.tasks.get(task.id)?.done,
+    })),
+  };
+  const whole = revise(state, plan);
+  const linted = new Set(lintPlan(reading.plan).map(({ message }) => message));
+  const problems = [
+    ...reading.problems.filter(({ message }) => !linted.has(message)),
+    ...lintRevision(state, whole),
+  ];
+  const ofSeverity = (wanted: Problem["severity"]): string[] =>
+    problems.filter(({ severity }) => severity === wanted).map(describeProblem);
+
+  const coveredBy = ({ tasks }: Plan): Set<string> => new Set(tasks.flatMap((task) => task.covers));
+  const [covered, coveredBefore] = [coveredBy(whole), coveredBy(state.plan)];
+  const cited = new Set(state.research?.decisions.map(({ id }) => id));
+  const reused = plan.tasks.filter(({ id, title }) => {
+    const known = state.tasks.get(id);
+    return known && isFinished(state, known) && known.title !== title;
+  });
+  return {
+    text,
+    plan,
+    errors: [
+      ...ofSeverity("error"),
+      ...reused.map(
+        ({ id }) => `Task ${id} has landed, so it cannot change. Keep its title, and give new work a new id.`,
+      ),
+    ],
+    dropped: owed
+      .filter(
+        ({ id, priority }) => priority !== "could" && !covered.has(id) && (first || coveredBefore.has(id)),
+      )
+      .map(({ id }) => id),
+    warnings: [
+      ...ofSeverity("warning"),
+      ...plan.tasks.flatMap((task) =>
+        task.research
+          .filter((id) => !cited.has(id))
+          .map((id) => `Task ${task.id} cites “${id}”, which is no research decision.`),
+      ),
+    ],
+  };
+}

@@ -1,0 +1,116 @@
+// A new version of the plan, laid over a run. Finished work stays, whatever the new version says.
+import { lintPlan } from "./lint.ts";
+import { listOwnChecks } from "./listings.ts";
+import { isImported, type Plan, type Problem, type Task } from "./plan.ts";
+import type { State } from "./state.ts";
+import { oneLine } from "./text.ts";
+
+const FIELDS = [
+  "title",
+  "spec",
+  "phase",
+  "files",
+  "level",
+  "size",
+  "requires",
+  "covers",
+  "research",
+  "verify",
+  "with",
+  "optional",
+  "done",
+] as const;
+
+function meaning(value: unknown): string {
+  return JSON.stringify(value ?? null, (key, each) => {
+    if (key === "line" || key === "file") return undefined;
+    return typeof each === "string" ? each.replace(/\s+/g, " ").trim() : each;
+  });
+}
+
+export function changedFields(before: Task, after: Task): string[] {
+  return FIELDS.filter((field) => meaning(before[field]) !== meaning(after[field]));
+}
+
+export function isFinished(state: State, task: Task): boolean {
+  const unit = state.unitOfTask.get(task.id);
+  return !!task.origin || (!!unit && (unit.need === "accepted" || unit.commits.length > 0));
+}
+
+/** An imported list numbers its items by position, so after an insertion only the titles tell which is which. */
+function keepIds(state: State, edited: Plan): Plan {
+  const idsByTitle = new Map<string, string[]>();
+  for (const { id, title } of state.plan.tasks) idsByTitle.set(title, [...(idsByTitle.get(title) ?? []), id]);
+  const ids = new Map(edited.tasks.map((task) => [task.id, idsByTitle.get(task.title)?.shift()]));
+  const taken = new Set(ids.values());
+  for (const [written, kept] of ids) {
+    if (kept) continue;
+    const isTaken = (id: string): boolean =>
+      taken.has(id) || (state.tasks.has(id) && isFinished(state, state.tasks.get(id) as Task));
+    let id = written;
+    for (let suffix = 2; isTaken(id); suffix++) id = `${written}-${suffix}`;
+    taken.add(id);
+    ids.set(written, id);
+  }
+  const tasks = edited.tasks.map((task) => ({
+    ...task,
+    id: ids.get(task.id) as string,
+    requires: task.requires.map((each) =>
+      each.gate === "phase" ? each : { ...each, id: ids.get(each.id) ?? each.id },
+    ),
+  }));
+  return { ...edited, tasks };
+}
+
+export function revise(state: State, source: Plan): Plan {
+  const edited = isImported(source) ? keepIds(state, source) : source;
+  const finished = new Map(
+    state.plan.tasks.filter((task) => isFinished(state, task)).map((task) => [task.id, task]),
+  );
+  const written = new Set(edited.tasks.map((task) => task.id));
+  const tasks = [
+    ...edited.tasks.map((task) => finished.get(task.id) ?? task),
+    ...[...finished.values()].filter(({ id }) => !written.has(id)),
+  ];
+  const used = new Set(tasks.map((task) => task.phase));
+  const keptPhases = state.plan.phases.filter(
+    ({ id }) => used.has(id) && !edited.phases.some((phase) => phase.id === id),
+  );
+  return {
+    ...edited,
+    tasks,
+    phases: [...edited.phases, ...keptPhases.map((phase) => ({ ...phase, requires: [] }))],
+  };
+}
+
+export function differences(state: State, plan: Plan): string[] {
+  const ids = new Set(plan.tasks.map((task) => task.id));
+  const edited: Task[] = [];
+  const lines = plan.tasks.flatMap((task) => {
+    const before = state.tasks.get(task.id);
+    const fields = before ? changedFields(before, task) : [];
+    if (before && fields.length === 0) return [];
+    edited.push(task);
+    return `${before ? "Changed" : "Added"}: ${task.id} ${oneLine(task.title, 100)}${before ? ` (${fields.join(", ")})` : ""}`;
+  });
+  const parts = (["goal", "requirements", "phases"] as const).filter(
+    (part) => meaning(plan[part]) !== meaning(state.plan[part]),
+  );
+  const commands = listOwnChecks(edited);
+  return [
+    ...parts.map((part) => `Changed: the ${part}`),
+    ...lines,
+    ...state.plan.tasks
+      .filter(({ id }) => !ids.has(id))
+      .map((task) => `Dropped: ${task.id} ${oneLine(task.title, 100)}`),
+    ...(commands.length > 0 ? ["Commands:", ...commands] : []),
+  ];
+}
+
+/** What has finished waits for nothing, so its links cannot close a cycle. */
+export function lintRevision(state: State, plan: Plan): Problem[] {
+  const tasks = plan.tasks.map((task) =>
+    isFinished(state, task) ? { ...task, requires: [], with: undefined } : task,
+  );
+  return lintPlan({ ...plan, tasks });
+}

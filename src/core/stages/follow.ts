@@ -1,0 +1,36 @@
+import { groupTasks } from "../grouping.ts";
+import type { Plan, Task } from "../plan.ts";
+import { changedFields, isFinished } from "../revision.ts";
+import { gatesOf, openSteps, taskIds } from "../state.ts";
+import type { Turn } from "../turn.ts";
+
+/** Makes a revised plan the run's. Only the units whose tasks changed start again. */
+export function follow(turn: Turn, plan: Plan): void {
+  const { state } = turn;
+  const tasks = new Map(plan.tasks.map((task) => [task.id, task]));
+  const joined = new Set(
+    plan.tasks.flatMap((task) => (task.with && !state.unitOfTask.has(task.id) ? task.with : [])),
+  );
+  const isChanged = (task: Task): boolean => {
+    const after = tasks.get(task.id);
+    return (
+      !isFinished(state, task) && (!after || joined.has(task.id) || changedFields(task, after).length > 0)
+    );
+  };
+  const dropped = [...state.units.values()].filter((unit) => unit.tasks.some(isChanged));
+  for (const unit of dropped) turn.interrupt(unit);
+  // Questions and steps about a phase were about the old plan's.
+  turn.withdraw(gatesOf(state, "drift", "phase-failed", "review-failed", "audit"));
+  for (const step of openSteps(state))
+    if (step.phase !== undefined) turn.emit({ type: "step-ended", id: step.id });
+  const loose = new Set(dropped.flatMap(taskIds));
+  const free = plan.tasks.filter(
+    (task) => !task.done && (loose.has(task.id) || !state.unitOfTask.has(task.id)),
+  );
+  turn.emit({
+    type: "plan-revised",
+    plan,
+    dropped: dropped.map((unit) => unit.id),
+    groups: groupTasks(plan, free, state.settings),
+  });
+}

@@ -1,0 +1,299 @@
+// The planner drafts, code lints, a reviewer looks at what is risky, and only a sound plan is offered.
+import type { Gate, GateKind } from "../gates.ts";
+import type { Draft } from "../intake.ts";
+import type { Plan } from "../plan.ts";
+import { judgeDraft } from "../plan-faults.ts";
+import { differences, revise } from "../revision.ts";
+import { gatesOf, hasGate, openSteps, type Planning } from "../state.ts";
+import type { Outcomes, Step } from "../steps.ts";
+import { oneLine, some } from "../text.ts";
+import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { optionLabelled, toOptions } from "./choices.ts";
+import { startRole } from "./consulting.ts";
+import { follow } from "./follow.ts";
+import { askAgain } from "./lifecycle.ts";
+import { wasOut } from "./outages.ts";
+import { askAboutEdits } from "./replan.ts";
+
+const REVISIONS = 2;
+const STEPS: Step["kind"][] = ["read-plan", "plan", "review-plan", "write-plan", "restore"];
+const HOLDS: GateKind[] = [
+  "route",
+  "plan-unsound",
+  "replan",
+  "plan-changed",
+  "agent-unavailable",
+  "check-cannot-run",
+  "fault",
+];
+const REVISE = {
+  id: "revise",
+  label: "Ask for changes",
+  detail: "The planner revises it.",
+  text: { required: true, prompt: "What should change" },
+};
+const DISCARD = { id: "discard", label: "Keep the plan as it was", detail: "Drops the planner's work." };
+
+export function advancePlanning(turn: Turn): void {
+  const { state } = turn;
+  const { planning } = state;
+  if (!planning || hasGate(state, ...HOLDS) || gatesOf(state, "budget").some((gate) => !gate.units)) return;
+  if (openSteps(state).some((step) => STEPS.includes(step.kind) && step.units.length === 0)) return;
+  if (planning.stage === "read") turn.start({ kind: "read-plan", units: [] });
+  else if (planning.stage === "write") turn.start({ kind: "write-plan", units: [] });
+  else if (planning.stage === "review") startRole(turn, "reviewer", { kind: "review-plan" });
+  else startRole(turn, "planner", { kind: "plan", purpose: planning.purpose });
+}
+
+/** `from` is the gate that led here, to be asked again if the new plan does not settle it. */
+export function beginReplan(turn: Turn, request: string, from?: Gate): void {
+  const { state } = turn;
+  const approved = state.approvedAt !== undefined;
+  turn.withdraw(gatesOf(state, "before-implementation", "route", "plan-unsound", "replan"));
+  for (const step of openSteps(state))
+    if (STEPS.includes(step.kind) && step.units.length === 0) turn.emit({ type: "step-ended", id: step.id });
+  // Edits that the user made to the files come first, or the planner's version would bury them.
+  turn.emit({
+    type: "planning-began",
+    stage: "read",
+    purpose: approved ? "replan" : "revise",
+    request,
+    from,
+  });
+}
+
+export function replanFrom(turn: Turn, gate: Gate, text: string): void {
+  beginReplan(turn, [text, gate.question, gate.detail].filter(Boolean).join("\n\n"), gate);
+}
+
+export function onPlanRead(turn: Turn, _step: Step, { edited }: Outcomes["read-plan"]): void {
+  const { state } = turn;
+  const question = edited && askAboutEdits(turn, edited);
+  // Before approval there is nothing to lose by following: the approval gate comes next.
+  if (question && state.approvedAt === undefined && state.proposedPlan?.digest === edited.digest) {
+    follow(turn, state.proposedPlan.plan);
+    turn.emit({ type: "plan-seen", digest: edited.digest, followed: true });
+    turn.emit({ type: "risks-noted", risks: edited.warnings });
+  } else if (question) return turn.ask(question);
+  turn.emit(
+    state.planning?.request === undefined
+      ? { type: "planning-ended" }
+      : { type: "planning-moved", stage: "draft" },
+  );
+}
+
+export function onDrafted(turn: Turn, step: Step<"plan">, { ending, reading }: Outcomes["plan"]): void {
+  const { state } = turn;
+  if (wasOut(turn, step.agent, ending)) return;
+  const result = ending.kind === "result" ? ending.result : undefined;
+  const draft = judgeDraft(
+    state,
+    result?.plan ?? "",
+    reading,
+    ending.kind === "result" ? (ending.result.reason ?? "") : ending.message,
+  );
+  const routes = state.planning?.route === undefined ? toOptions(result?.routes ?? []) : [];
+  turn.emit({ type: "plan-drafted", draft });
+  if (routes.length < 2) return weigh(turn);
+  const recommended = (optionLabelled(routes, result?.recommended) ?? routes[0])?.id;
+  const gate: Omit<Gate, "id"> = {
+    kind: "route",
+    question: "There is more than one way to do this. Which route?",
+    detail: routes
+      .map(({ label, detail, risk, effort, when }) =>
+        [
+          label,
+          detail,
+          risk && `Risk: ${risk}`,
+          effort && `Effort: ${effort}`,
+          when && `Choose it when: ${when}`,
+        ]
+          .filter(Boolean)
+          .join("\n  "),
+      )
+      .join("\n"),
+    options: [
+      ...routes,
+      {
+        id: "other",
+        label: "Another route",
+        detail: "Describe it in your own words.",
+        text: { required: true, prompt: "The route to take" },
+      },
+    ],
+    recommended,
+    reason: result?.reason,
+  };
+  if (state.approvedAt === undefined && state.intake?.delegated)
+    takeRoute(turn, gate, recommended as string, "", "stepwell");
+  else turn.ask(gate);
+}
+
+function takeRoute(
+  turn: Turn,
+  gate: Omit<Gate, "id">,
+  option: string,
+  text: string,
+  by: "user" | "stepwell",
+): void {
+  const chosen = option === "other" ? undefined : gate.options.find(({ id }) => id === option);
+  const route = [chosen?.label, chosen?.detail, text].filter(Boolean).join(": ");
+  turn.decide(by, `Took the route: ${route}`, { question: gate.question });
+  // The draft follows the recommended route, so only another one needs a new draft.
+  const drafted = option === gate.recommended && !text && !!turn.state.planning?.draft?.plan;
+  turn.emit({ type: "route-chosen", route, drafted });
+  if (drafted) weigh(turn);
+}
+
+export const answerRoute: AnswerHandler = (turn, { gate, option, text }) =>
+  takeRoute(turn, gate, option, text, "user");
+
+export function problemsOf({ errors, dropped, warnings }: Draft): string[] {
+  return [
+    ...errors,
+    ...dropped.map((id) => `Requirement ${id} is dropped: no task has it under “covers”.`),
+    ...warnings,
+  ];
+}
+
+/** Decides what becomes of the latest draft. */
+function weigh(turn: Turn): void {
+  const planning = turn.state.planning as Planning;
+  const draft = planning.draft as Draft;
+  const problems = problemsOf(draft);
+  if (problems.length > 0 && planning.revisions < REVISIONS)
+    return turn.emit({ type: "draft-returned", problems });
+  if (!draft.plan || draft.errors.length + draft.dropped.length > 0) return askUnsound(turn, draft);
+  const risky = revise(turn.state, draft.plan).tasks.some(
+    (task) => task.level >= "L2" && !turn.state.unitOfTask.get(task.id)?.commits.length,
+  );
+  if (risky && !planning.passedReview) turn.emit({ type: "planning-moved", stage: "review" });
+  else offer(turn, draft.plan, draft.warnings);
+}
+
+export function onPlanReviewed(
+  turn: Turn,
+  step: Step<"review-plan">,
+  { ending }: Outcomes["review-plan"],
+): void {
+  if (wasOut(turn, step.agent, ending)) return;
+  const { draft, revisions } = turn.state.planning as Planning;
+  const { plan, warnings } = draft as Required<Draft>;
+  if (ending.kind !== "result")
+    return offer(turn, plan, [...warnings, "The plan is high-risk, and its reviewer gave no usable result."]);
+  const { findings } = ending.result;
+  const lines = findings.map(
+    ({ severity, task, message }) =>
+      `The plan's reviewer, ${severity}${task ? `, on task ${task}` : ""}: ${message}`,
+  );
+  const has = (wanted: string): boolean => findings.some(({ severity }) => severity === wanted);
+  if ((has("critical") || has("important")) && revisions < REVISIONS)
+    turn.emit({ type: "draft-returned", problems: lines, passedReview: !has("critical") });
+  else offer(turn, plan, [...warnings, ...lines]);
+}
+
+function askUnsound(turn: Turn, draft: Draft): void {
+  const { errors, dropped } = draft;
+  const without = {
+    id: "drop",
+    label: `Go on without ${some(dropped)}`,
+    detail: "Takes them off the requirements, and logs that you did.",
+    risk: "The result will lack them.",
+  };
+  turn.ask({
+    kind: "plan-unsound",
+    question: `The planner could not make a sound plan. ${oneLine(problemsOf(draft)[0] ?? "", 300)}`,
+    detail: problemsOf(draft).join("\n"),
+    options: [
+      {
+        ...REVISE,
+        id: "retry",
+        label: "Try again",
+        text: { required: false, prompt: "A hint for the planner (optional)" },
+      },
+      ...(errors.length === 0 ? [without] : []),
+      turn.state.plan.tasks.length > 0 ? DISCARD : STOP,
+    ],
+    recommended: "retry",
+  });
+}
+
+function offer(turn: Turn, plan: Plan, risks: string[]): void {
+  const { state } = turn;
+  if (state.approvedAt === undefined) return adoptPlan(turn, plan, risks);
+  // New commands come with a new plan, so not even `--yes` approves it.
+  turn.emit({
+    type: "plan-drafted",
+    draft: { ...(state.planning?.draft as Draft), plan, warnings: risks, dropped: [] },
+  });
+  const changes = differences(state, revise(state, plan));
+  turn.ask({
+    kind: "replan",
+    question: "The planner has rewritten the rest of the plan. Follow it?",
+    detail: [
+      ...(changes.length > 0 ? changes : ["Nothing changes."]),
+      ...risks.map((risk) => `Risk: ${risk}`),
+    ].join("\n"),
+    options: [
+      { id: "accept", label: "Follow it", detail: "Allows the commands shown to run. Finished work stays." },
+      REVISE,
+      DISCARD,
+    ],
+    recommended: "accept",
+  });
+}
+
+export function adoptPlan(turn: Turn, plan: Plan, risks: string[]): void {
+  follow(turn, revise(turn.state, plan));
+  turn.emit({ type: "risks-noted", risks });
+  turn.emit(
+    turn.state.planning
+      ? { type: "planning-moved", stage: "write" }
+      : { type: "planning-began", stage: "write", purpose: "plan" },
+  );
+}
+
+export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
+  const { draft, purpose, request, from } = turn.state.planning as Planning;
+  const { plan, dropped, warnings } = draft as Required<Draft>;
+  if (option === "discard") return endPlanning(turn, from);
+  if (option === "accept") {
+    turn.decide("user", `Replanned. ${oneLine(gate.detail, 1000)}`);
+    return adoptPlan(turn, plan, warnings);
+  }
+  if (option === "drop") {
+    turn.decide("user", `Dropped the requirement ${some(dropped, 50)}.`);
+    const kept = { ...plan, requirements: plan.requirements.filter(({ id }) => !dropped.includes(id)) };
+    const left = warnings.filter((warning) => !dropped.some((id) => warning.split(/[^\w.-]+/).includes(id)));
+    turn.emit({
+      type: "plan-drafted",
+      draft: { ...(draft as Draft), plan: kept, dropped: [], warnings: left },
+    });
+    return weigh(turn);
+  }
+  const problems = problemsOf(draft as Draft);
+  turn.emit({
+    type: "planning-began",
+    stage: "draft",
+    purpose,
+    request: [request, text].filter(Boolean).join("\n\n") || undefined,
+    from,
+    draft,
+    problems,
+  });
+};
+
+export function onPlanWritten(turn: Turn, _step: Step, { path, digest }: Outcomes["write-plan"]): void {
+  const from = turn.state.planning?.from;
+  turn.emit({ type: "plan-seen", digest, followed: true, path });
+  // A unit that the new plan changed has started afresh, and a phase is judged again. Only an untouched unit still fails.
+  const unit = turn.state.units.get(from?.units?.[0] ?? "");
+  endPlanning(turn, unit?.startedAt === undefined ? undefined : from);
+}
+
+function endPlanning(turn: Turn, from: Gate | undefined): void {
+  turn.emit({ type: "planning-ended" });
+  const stands = (id: string): boolean =>
+    turn.state.units.get(id)?.need === "implement" && !turn.state.units.get(id)?.step;
+  if (from && (from.units ?? []).every(stands)) askAgain(turn, from);
+}

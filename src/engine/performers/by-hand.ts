@@ -1,0 +1,57 @@
+// A task that a person, or the editor's chat, has taken over.
+import { existsSync, rmSync } from "node:fs";
+import { RESULT_SCHEMAS } from "../../core/results.ts";
+import { type Unit, unitOf } from "../../core/state.ts";
+import type { ImplementOutcome, Outcomes, Step } from "../../core/steps.ts";
+import { noUsage } from "../../core/usage.ts";
+import { readJson } from "../../host/outsiders.ts";
+import type { Performer, StepContext } from "./context.ts";
+import { atDesk, type Desk, layOut, onTip } from "./dispatch.ts";
+import { harvest } from "./harvest.ts";
+import { editsSoFar } from "./implement.ts";
+
+/** Where a chat that was given the implementer's prompt leaves its result. */
+export function resultFileBeside(folder: string): string {
+  return `${folder}.result.json`;
+}
+
+function personSlot({ state }: StepContext, unit: Unit): string {
+  return `${state.run}-task-${unit.serial}`;
+}
+
+export const handOver: Performer<"hand-over"> = async (step, context) => {
+  const unit = unitOf(context.state, step.units[0]);
+  const edits = step.cut && (await editsSoFar(context, context.folder.workRef(unit.serial, step.cut.step)));
+  const kept = step.cut && edits ? { commit: edits, parent: step.cut.tip } : step.work;
+  const { tree } = await onTip(context, step.tip, kept);
+  const work = async (desk: Desk): Promise<Outcomes["hand-over"]> => {
+    rmSync(resultFileBeside(desk.slot.folder), { force: true });
+    await layOut(context, desk, tree);
+    desk.slot.remember({ holder: { ref: context.folder.workRef(unit.serial, step.id), base: step.tip } });
+    return { folder: desk.slot.folder, work: kept };
+  };
+  return atDesk(context, step, step.tip, work, [personSlot(context, unit)]);
+};
+
+/** A person's work gets the same commit, output gate, checks and review as an agent's. */
+export function takeBack(step: Step<"implement">, context: StepContext): Promise<ImplementOutcome> {
+  const unit = unitOf(context.state, step.units[0]);
+  const work = async (desk: Desk): Promise<ImplementOutcome> => {
+    const { holder } = desk.slot.record;
+    // Handing it back is the person's word that it is done, whatever else a chat said.
+    const left = RESULT_SCHEMAS.implementer.safeParse(readJson(resultFileBeside(desk.slot.folder))).data;
+    const result = RESULT_SCHEMAS.implementer.parse({ summary: "Done by hand.", ...left, outcome: "done" });
+    const said = {
+      ending: { kind: "result", result } as const,
+      usage: noUsage(),
+      log: step.id,
+      unresolved: [],
+    };
+    if (!holder || !existsSync(desk.slot.folder))
+      return { ...said, ending: { kind: "invalid", message: `${desk.slot.folder} is gone.` } };
+    const ref = context.folder.workRef(unit.serial, step.id);
+    const { commit: _, ...found } = await harvest(context, { ...desk, base: holder.base }, unit, ref, said);
+    return { ...said, ...found };
+  };
+  return atDesk(context, step, step.tip, work, [personSlot(context, unit)]);
+}

@@ -5,8 +5,17 @@ import MarkdownIt from "markdown-it";
 import { expect, onTestFinished, test } from "vitest";
 import { createPrompts } from "../../src/agents/prompts.ts";
 import { validateText } from "../../src/agents/validate.ts";
-import type { Anchor, AnchorFailure, ImplementerAnchor } from "../../src/core/anchor.ts";
+import type {
+  AnalystAnchor,
+  Anchor,
+  AnchorFailure,
+  ImplementerAnchor,
+  PlannerAnchor,
+  ResearcherAnchor,
+} from "../../src/core/anchor.ts";
 import { UserError } from "../../src/core/errors.ts";
+import { readPlan } from "../../src/formats/read-plan.ts";
+import { writePlanAsOne } from "../../src/formats/write-plan.ts";
 import { advisor, debuggerAnchor, implementer, PROMPTS, reviewer } from "../agents/fixtures.ts";
 
 const prompts = createPrompts([PROMPTS]);
@@ -63,9 +72,106 @@ const busyImplementer: ImplementerAnchor = {
   direction: "Await the transport.",
   findings: [finding],
   degraded: true,
+  handover: "The template is written; sending is not.",
+};
+
+const brief = {
+  run: "password-reset",
+  goal: "Let users reset their password.",
+  stage: "planning",
+  nextRole: "person" as const,
+  tasks: [],
+  rules: [],
+  mustNot: [],
+  artifacts: [],
+  decisions: [],
+  expectedOutput: "A result.",
+  requirements: [],
+  answers: [],
+};
+const analyst: AnalystAnchor = { ...brief, role: "analyst", stage: "intake", round: 1, roundsLeft: 4 };
+const researcher: ResearcherAnchor = {
+  ...brief,
+  role: "researcher",
+  stage: "research",
+  nextRole: "planner",
+  purpose: "new",
+};
+const planner: PlannerAnchor = {
+  ...brief,
+  role: "planner",
+  purpose: "plan",
+  profile: "general",
+  checks: [],
+  finished: [],
+  problems: [],
+};
+const emptyScan = {
+  stack: [],
+  files: 0,
+  isNew: true,
+  conventions: [],
+  setup: [],
+  checks: [],
+  uncommitted: "",
+  commits: [],
+  branches: [],
+  stashes: [],
+  unfinished: [],
+};
+const request = {
+  ...setting,
+  scan: {
+    stack: ["JavaScript", "Express"],
+    files: 120,
+    isNew: false,
+    conventions: ["AGENTS.md"],
+    setup: ["npm ci"],
+    checks: ["npm test"],
+    uncommitted: " src/app.js | 2 +-\n 1 file changed, 1 insertion(+), 1 deletion(-)",
+    commits: ["Add login"],
+    branches: ["try-oauth"],
+    stashes: ["stash@{0}: On main: mailer"],
+    unfinished: ["sign-up: Let users sign up"],
+  },
+  prd: { path: "/run/context/PRD.md", text: "# Password reset\n\n忘记密码的用户可以重置。" },
+  requirements: [{ id: "R1", priority: "must" as const, text: "A reset link works once." }],
+  answers: [{ question: "How long does a link last?", answer: "An hour" }],
+};
+const notes = {
+  summary: "Use node:crypto.",
+  pitfalls: ["Mail scanners open links."],
+  decisions: [{ id: "token-hashing", summary: "Use SHA-256." }],
 };
 
 const FULL: Record<string, Anchor> = {
+  analyst: { ...analyst, ...request, round: 2, roundsLeft: 3, correction: "Drop the SMS." },
+  researcher: { ...researcher, ...request, purpose: "extend", earlier: notes },
+  planner: {
+    ...planner,
+    ...request,
+    purpose: "replan",
+    profile: "backend",
+    checks: ["npm test"],
+    research: notes,
+    route: "Signed links",
+    current: "# Password reset\n\n### 1.1 Store tokens",
+    finished: ["1.1"],
+    request: "Task 1.2 failed: there is no mailer.",
+    problems: ["Requirement R1 is dropped."],
+  },
+  "reviewer-plan": {
+    ...reviewer,
+    ...setting,
+    stage: "planning",
+    nextRole: "planner",
+    focus: "plan",
+    plan: { text: "# Password reset\n\n### 1.1 Store tokens", pitfalls: notes.pitfalls },
+    diff: { path: "/exchange/plan.md" },
+    acceptance: ["Following the plan would meet every requirement."],
+    risks: ["Phase 1 has 12 tasks."],
+    openFindings: [finding],
+  },
   implementer: busyImplementer,
   reviewer: {
     ...reviewer,
@@ -109,7 +215,28 @@ const FULL: Record<string, Anchor> = {
 
 const CASES: Record<string, Anchor> = {
   ...Object.fromEntries(Object.entries(FULL).map(([role, anchor]) => [`${role}-full`, anchor])),
+  analyst,
+  "analyst-last-round": { ...analyst, round: 4, roundsLeft: 1, prd: { path: "/run/context/PRD.md" } },
+  "analyst-no-rounds": { ...analyst, round: 5, roundsLeft: 0 },
+  researcher,
+  "researcher-refresh": { ...researcher, purpose: "refresh", earlier: notes },
+  "planner-new-project": { ...planner, scan: emptyScan },
+  "planner-revise": {
+    ...planner,
+    purpose: "revise",
+    profile: "frontend",
+    current: "# Plan",
+    request: "No SMS.",
+  },
+  "planner-split": {
+    ...planner,
+    purpose: "split",
+    profile: "tooling",
+    tasks: [task],
+    request: "Nothing changed.",
+  },
   implementer,
+  "implementer-handover-no-note": { ...implementer, handover: "" },
   "implementer-nothing-produced": { ...implementer, profile: "frontend", lastFailure: failure("A") },
   "implementer-files-missing": { ...implementer, profile: "tooling", level: "L0", lastFailure: failure("B") },
   "implementer-conflict": { ...implementer, conflicts: ["src/mail.js"], lastFailure: failure("conflict") },
@@ -134,7 +261,18 @@ test("a correction reads as recorded, for a result in a file and through the too
 
 /** The anchor with each free text replaced. */
 function rewrite(anchor: Anchor, text: (key: string) => string): Anchor {
-  const fixed = ["role", "nextRole", "level", "profile", "workflow", "focus", "class", "severity", "commit"];
+  const fixed = [
+    "role",
+    "nextRole",
+    "level",
+    "profile",
+    "workflow",
+    "focus",
+    "class",
+    "severity",
+    "commit",
+    "purpose",
+  ];
   return JSON.parse(JSON.stringify(anchor), (key, value) =>
     typeof value === "string" && !fixed.includes(key) ? text(key) : value,
   );
@@ -163,6 +301,14 @@ test.each(Object.entries(FULL))(
 test.each(Object.entries(FULL))("the example in the %s's prompt is a valid result", (_, anchor) => {
   const example = /^`(\{.*?\})`/m.exec(prompts.brief(anchor))?.[1] ?? "";
   expect(validateText(anchor.role, example)).toHaveProperty("result");
+});
+
+test("the plan in the planner's prompt is read with no problems, and with every field that it shows", () => {
+  const text = /^```markdown\n(.*?)^```$/ms.exec(prompts.brief(planner))?.[1] ?? "";
+  const { plan, problems } = readPlan([{ text }], { name: "plan", independent: false });
+  expect(problems).toEqual([]);
+  expect(plan.tasks.map((each) => each.verify.length)).toEqual([1, 1, 1, 1]);
+  expect(writePlanAsOne(plan)).toBe(text);
 });
 
 test("Stepwell's own text in an implementer's prompt stays under 4 KB with every section in it", () => {

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { UserError } from "../core/errors.ts";
-import type { PlanReading, Problem } from "../core/plan.ts";
+import { isImported, type PlanReading, type Problem } from "../core/plan.ts";
 import { count, printable, some } from "../core/text.ts";
 import { PLAN_LIMITS, tooMany } from "../formats/limits.ts";
 import type { Source } from "../formats/markdown.ts";
@@ -14,15 +14,25 @@ import { readTextFile } from "./text-file.ts";
 export interface LoadedPlan extends PlanReading {
   /** The absolute paths of its sources. */
   files: string[];
+  /** Absolute paths of the specification, design and other documents that belong to an imported plan. */
+  documents: string[];
+  /** Those of `files` that hold done marks. */
+  marked: string[];
   /** Of the plan's meaning: line endings, bullets, wrapping and positions do not change it. */
   digest: string;
+}
+
+export interface LoadOptions {
+  independent: boolean;
+  /** Which of a Task Master file's lists to read. */
+  tag?: string;
 }
 
 const MOST_SHOWN = 30;
 const natural = new Intl.Collator("en", { numeric: true });
 
 /** `path` is a file, a folder, or a folder's `plan.md`. What is wrong inside the plan is in `problems`. */
-export async function loadPlan(path: string, options: { independent: boolean }): Promise<LoadedPlan> {
+export async function loadPlan(path: string, options: LoadOptions): Promise<LoadedPlan> {
   const { files, folder } = await sourcesAt(path);
   if (files.length > PLAN_LIMITS.files) throw new UserError(tooMany("files", PLAN_LIMITS.files));
   const sources: Source[] = [];
@@ -46,7 +56,8 @@ export async function loadPlan(path: string, options: { independent: boolean }):
   for (const record of meaningOf({ ...plan, title: unnamed(plan.title), goal: unnamed(plan.goal), phases })) {
     hash.update(record);
   }
-  return { ...reading, files, digest: hash.digest("hex") };
+  const marked = isImported(plan) ? files : [];
+  return { ...reading, files, documents: [], marked, digest: hash.digest("hex") };
 }
 
 async function sourcesAt(path: string): Promise<{ files: string[]; folder?: string }> {

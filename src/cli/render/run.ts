@@ -15,6 +15,7 @@ const MODES: Record<Mode, string> = {
   awaiting_clear: "waiting for a new chat",
   reconcile_workspace: "waiting for you: its branch moved",
   replan_required: "waiting for you: its plan changed",
+  research_refresh_needed: "refreshing its research",
   paused_by_user: "paused",
   completed: "completed",
   failed: "failed",

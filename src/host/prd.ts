@@ -74,8 +74,7 @@ async function extract(path: string): Promise<string> {
   return read(path, bytes).catch((error: unknown) => {
     if (error instanceof UserError) throw error;
     throw new UserError(
-      `The PRD ${path} is corrupt, or is not really a ${extension} file. Export it again, or save it as Markdown.`,
-      { cause: error },
+      `The PRD ${path} is corrupt, or is not really a ${extension} file (${oneLine(messageOf(error), 60)}). Export it again, or save it as Markdown.`,
     );
   });
 }
@@ -89,6 +88,7 @@ function titleOf(text: string): string {
     /^#{1,6}\s?([^#].*)/.exec(first)?.[1] ?? rest.find((line) => line.startsWith("# "))?.slice(2);
   const opening = /^[\p{L}\p{N}*]/u.test(first) && first.length <= 100 ? first : "";
   return oneLine(stated || heading || opening)
-    .replace(/^["'*]+|["'*]+$| #+$/g, "")
+    .replace(/ #+$/, "")
+    .replace(/^["'*]+|["'*]+$/g, "")
     .trim();
 }

@@ -13,11 +13,7 @@ export async function readDocx(path: string, bytes: Buffer): Promise<string> {
       `The PRD ${path} is encrypted, or is in Word's old .doc format. Save a copy as .docx with no password.`,
     );
   }
-  let room = bytes.length + PRD_LIMITS.growth;
-  for (const entry of Object.values((await JSZip.loadAsync(bytes)).files)) {
-    room -= await unpackedSize(entry, room);
-    if (room < 0) throw tooLarge(path, `grows by more than ${PRD_LIMITS.growth / 2 ** 20} MiB when unpacked`);
-  }
+  await refuseBomb(path, bytes);
   const { value } = await mammoth.convertToHtml(
     { buffer: bytes },
     {
@@ -34,17 +30,25 @@ export async function readDocx(path: string, bytes: Buffer): Promise<string> {
   return text;
 }
 
-/** Counts as it unpacks and stops past `most`, since the size that a zip file states may be false. */
-function unpackedSize(entry: JSZip.JSZipObject, most: number): Promise<number> {
-  return new Promise((resolve, reject) => {
-    let size = 0;
-    const stream = entry.nodeStream();
-    stream.on("error", reject).on("end", () => resolve(size));
-    stream.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= most) return;
-      stream.pause();
-      resolve(size);
+/** Counts as it unpacks and stops at a limit, since the sizes that a zip file states may be false. */
+async function refuseBomb(path: string, bytes: Buffer): Promise<void> {
+  let growth = -bytes.length;
+  let tags = 0;
+  for (const entry of Object.values((await JSZip.loadAsync(bytes)).files)) {
+    const isXml = /\.(?:xml|rels)$/i.test(entry.name);
+    await new Promise((resolve, reject) => {
+      const stream = entry.nodeStream().on("error", reject).on("end", resolve);
+      stream.on("data", (chunk: Buffer) => {
+        growth += chunk.length;
+        if (isXml) tags += chunk.toString("latin1").split("<").length - 1;
+        if (growth <= PRD_LIMITS.growth && tags <= PRD_LIMITS.tags) return;
+        stream.pause();
+        const excess =
+          tags > PRD_LIMITS.tags
+            ? `has more than ${PRD_LIMITS.tags.toLocaleString("en")} XML tags`
+            : `grows by more than ${PRD_LIMITS.growth / 2 ** 20} MiB`;
+        reject(tooLarge(path, `${excess} when unpacked`));
+      });
     });
-  });
+  }
 }

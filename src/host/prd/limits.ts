@@ -7,6 +7,8 @@ export const PRD_LIMITS = {
   characters: 500_000,
   /** How much larger than the file a .docx may be once unpacked. Pictures hardly grow; text does. */
   growth: 20 * 2 ** 20,
+  /** In a .docx. The time that it takes to read grows with these, even if they hold no text. */
+  tags: 1_000_000,
 } as const;
 
 export function tooLarge(path: string, excess: string): UserError {

@@ -1,25 +1,41 @@
 import { setImmediate } from "node:timers/promises";
-import { extractText, getDocumentProxy } from "unpdf";
+import { getDocumentProxy } from "unpdf";
 import { UserError } from "../../core/errors.ts";
 import { checkLength, PRD_LIMITS, tooLarge } from "./limits.ts";
 
 export async function readPdf(path: string, bytes: Buffer): Promise<string> {
+  let lacksEncoding = false;
+  /** PDF.js asks this for an encoding that the file only names. With none, it drops that font's text in silence. */
+  class CMapReaderFactory {
+    async fetch(): Promise<never> {
+      lacksEncoding = true;
+      throw new Error("Stepwell bundles no font encodings.");
+    }
+  }
   // PDF.js would print its warnings on stdout, which may be carrying JSON.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error: Error) => {
-    if (error.name !== "PasswordException") throw error;
-    throw new UserError(`The PRD ${path} is encrypted. Save a copy with no password.`);
-  });
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, CMapReaderFactory }).catch(
+    (error: Error) => {
+      if (error.name !== "PasswordException") throw error;
+      throw new UserError(`The PRD ${path} is encrypted. Save a copy with no password.`);
+    },
+  );
   try {
     if (pdf.numPages > PRD_LIMITS.pages) throw tooLarge(path, `has more than ${PRD_LIMITS.pages} pages`);
     const pages: string[] = [];
     let length = 0;
     for (let page = 1; page <= pdf.numPages; page++) {
-      const { text } = await extractText(pdf, { pages: [page], mergePages: true });
+      const { items } = await (await pdf.getPage(page)).getTextContent();
+      const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
       pages.push(text.trim());
       length += text.length;
       checkLength(path, length);
       // PDF.js works on this thread, which the editor shares.
       await setImmediate();
+    }
+    if (lacksEncoding) {
+      throw new UserError(
+        `The PRD ${path} has Chinese, Japanese or Korean text in a font encoding that it does not include. Export it again with its fonts embedded, or save it as .docx or Markdown.`,
+      );
     }
     // A scanner may add page numbers, but no words.
     if (!pages.some((page) => /\p{L}/u.test(page))) {

@@ -233,8 +233,8 @@ const plans: fc.Arbitrary<Plan> = fc.tuple(names(4, 1), names(2)).chain(([ids, r
 });
 
 test("whatever a plan's texts and ids hold, both forms read back as the same plan", () => {
-  fc.assert(fc.property(plans, fc.boolean(), expectRoundTrip), { numRuns: Number(process.env.RUNS ?? 500) });
-}, 600_000);
+  fc.assert(fc.property(plans, fc.boolean(), expectRoundTrip), { numRuns: 500 });
+});
 
 test("a phase's file has a name that every system accepts", () => {
   const titles = fc.oneof(

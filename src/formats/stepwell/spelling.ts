@@ -25,7 +25,8 @@ function tidy(text: string): string {
 }
 
 function staysText(text: string, boxes: boolean): boolean {
-  if (/^\s|<!--|`verbatim|^\s*---+$/m.test(text.replace(/\n\s+(?!\s|---)/g, "\n"))) return false;
+  // Dashes could open front matter, and indentation could attach the text to the field above.
+  if (/^\s|<!--|`verbatim/.test(text) || text.split("\n").some((line) => line.trim() === "---")) return false;
   // A heading after the text shows whether a fence was left open.
   const { root } = readMarkdown({ text: `${text}\n\n## End` });
   return (
@@ -58,7 +59,7 @@ export function spellPhaseHeading({ id, title }: Phase): string {
 }
 
 function quotedId(id: string): string {
-  return `\`${toEntities(id, /[\s`<&]/gu)}\``;
+  return `\`${toEntities(id, /[\s`<&:：=]/gu)}\``;
 }
 
 export function spellTaskHeading({ id, title }: Task): string {
@@ -74,7 +75,7 @@ export function spellRequirement({ id, priority, text: source }: Requirement): s
   const start = `- ${/^[a-z]{0,8}-?\d(?:[\w.-]{0,19}[a-z\d])?$/i.test(id) ? id : quotedId(id)} (${priority}):`;
   const plain = `${start} ${indented(text)}`;
   // Deep indentation could pass the limit on nesting.
-  if (staysText(text, false) && !/\n\s{16}/.test(text)) {
+  if (staysText(plain, false) && !/\n\s{16}/.test(text)) {
     const document = readMarkdown({ text: plain });
     const { found, text: rest } = readRequirements(document, document.root.body);
     if (found.length === 1 && found[0]?.text === text && !rest) return plain;

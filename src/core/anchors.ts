@@ -10,7 +10,7 @@ import type {
 import type { Failure } from "./events.ts";
 import type { Task } from "./plan.ts";
 import { reviewerMayAgree } from "./stages/review.ts";
-import { leadTask, type State, type Unit, unitOf } from "./state.ts";
+import { leadTask, type State, type Unit, unitOf, verifyOf } from "./state.ts";
 import type { Step } from "./steps.ts";
 import { clip } from "./text.ts";
 
@@ -21,7 +21,8 @@ const TASKS_FOR_DIRECTION = 30;
 export const READ_ONLY = ["Change any file: whatever you change is thrown away."];
 
 function describeTask(state: State, task: Task): AnchorTask {
-  const { id, title, spec, files, verify } = task;
+  const { id, title, spec, files } = task;
+  const verify = verifyOf(state, task);
   const research = task.research.map((id) => {
     const decision = state.research?.decisions.find((each) => each.id === id);
     return decision ? `${id}: ${clip(decision.summary, 1000)}` : id;

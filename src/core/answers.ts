@@ -7,6 +7,7 @@ import { answerBudget } from "./stages/budgets.ts";
 import { answerClearance } from "./stages/clearance.ts";
 import { answerCannotRun, answerNewCommands, answerRedBase } from "./stages/commands.ts";
 import { answerEnvironment } from "./stages/environment.ts";
+import { answerYourStep } from "./stages/imported.ts";
 import { answerGoal, answerQuestion, answerRequirements, answerRoleFailed } from "./stages/intake.ts";
 import { answerFault, answerPermission } from "./stages/interruptions.ts";
 import { refuseIfOver } from "./stages/lifecycle.ts";
@@ -39,6 +40,7 @@ const HANDLERS: Record<GateKind, AnswerHandler> = {
   environment: answerEnvironment,
   "new-commands": answerNewCommands,
   permission: answerPermission,
+  "your-step": answerYourStep,
   blocked: answerBlocked,
   "task-failed": answerFailure,
   "taken-over": answerFailure,

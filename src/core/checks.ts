@@ -10,6 +10,8 @@ export interface CheckResult {
   tree: string;
   /** Stands for the tree, the command and the set-up together: what a pass is cached by. */
   key: string;
+  /** Its `STEPWELL_BASE`. */
+  base: string;
   exit: number | null;
   ms: number;
   /** The log's name in the run's folder. */
@@ -21,6 +23,8 @@ export interface CheckResult {
   /** It failed, then passed on the same tree. */
   flaky?: boolean;
   cached?: boolean;
+  /** The program that it starts is not installed. */
+  missingProgram?: string;
   /** What the command would run does not exist yet. */
   absent?: boolean;
   /** From its JUnit or TAP report. */

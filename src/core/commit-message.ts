@@ -4,6 +4,23 @@ import { oneLine, printable } from "./text.ts";
 const CONVENTIONAL = /^[a-z]+(?:\([^)]*\))?!?: /;
 const SUBJECT_LENGTH = 72;
 
+function conventionally(type: string, title: string): string {
+  return oneLine(
+    CONVENTIONAL.test(title) ? title : `${type}: ${title.charAt(0).toLowerCase()}${title.slice(1)}`,
+    SUBJECT_LENGTH,
+  );
+}
+
+function usesConvention({ commitStyle }: State): boolean {
+  return commitStyle.filter((subject) => CONVENTIONAL.test(subject)).length * 2 > commitStyle.length;
+}
+
+export function squashSubject(state: State): string {
+  return usesConvention(state)
+    ? conventionally("feat", state.plan.title)
+    : oneLine(state.plan.title, SUBJECT_LENGTH);
+}
+
 /** Messages to try, best first: a commit-msg hook may refuse one. Each ends in the run's trailers. */
 export function commitMessages(state: State, unit: Unit, proposed?: string): string[] {
   const task = leadTask(unit);
@@ -22,13 +39,7 @@ export function commitMessages(state: State, unit: Unit, proposed?: string): str
           ? "chore"
           : "feat";
   const plain = oneLine(title, SUBJECT_LENGTH) + body;
-  const conventional =
-    oneLine(
-      CONVENTIONAL.test(title) ? title : `${type}: ${title.charAt(0).toLowerCase()}${title.slice(1)}`,
-      SUBJECT_LENGTH,
-    ) + body;
-  const usesConvention =
-    state.commitStyle.filter((subject) => CONVENTIONAL.test(subject)).length * 2 > state.commitStyle.length;
+  const conventional = conventionally(type, title) + body;
   // An agent cannot name another run or task.
   const own = printable(proposed ?? "")
     .replace(/^\s*Stepwell-[\w-]+\s*:.*$/gim, "")
@@ -39,7 +50,7 @@ export function commitMessages(state: State, unit: Unit, proposed?: string): str
   ].join("\n");
   const messages = [
     own,
-    ...(usesConvention ? [conventional, plain] : [plain, conventional]),
+    ...(usesConvention(state) ? [conventional, plain] : [plain, conventional]),
     conventional.toLowerCase(),
   ];
   return [...new Set(messages.filter(Boolean))].map((message) => `${message}\n\n${trailers}\n`);

@@ -23,13 +23,14 @@ import {
   startPreflight,
 } from "./stages/preflight.ts";
 import { onDebugged, onHandedOver } from "./stages/recovery.ts";
+import { onEdited } from "./stages/replan.ts";
 import { onResearched } from "./stages/research.ts";
 import { onReviewed } from "./stages/review.ts";
 import { onSplit } from "./stages/splitting.ts";
 import { amend, deliver, replan, steerTask } from "./stages/steering.ts";
 import { onVerified, runChecks } from "./stages/verification.ts";
 import type { State } from "./state.ts";
-import type { Outcomes, Stall, Step, StepKind } from "./steps.ts";
+import type { EditedPlan, Outcomes, Stall, Step, StepKind } from "./steps.ts";
 import { some } from "./text.ts";
 import { Refusal, Turn } from "./turn.ts";
 
@@ -38,6 +39,8 @@ export type Input =
   | { type: "request"; request: Request; unattended?: boolean }
   /** A process has begun to drive the run. */
   | { type: "attach" }
+  /** The plan's files changed under a live run. */
+  | { type: "edited"; edited: EditedPlan }
   | { type: "outcome"; step: string; outcome: Outcomes[StepKind] }
   | { type: "stall"; step: string; stall: Stall }
   | { type: "permission" | "permission-expired"; step: string; action: string }
@@ -95,6 +98,8 @@ function receive(turn: Turn, input: Input): void {
       return onRequest(turn, input.request);
     case "attach":
       return onAttach(turn);
+    case "edited":
+      return onEdited(turn, input.edited);
     case "outcome":
       return onOutcome(turn, turn.state.steps.get(input.step)?.step as Step, input.outcome);
     case "stall":
@@ -179,10 +184,14 @@ function advance(turn: Turn): void {
   }
   advancePlanning(turn);
   seekAdvice(turn);
-  handOffPhases(turn);
-  takeWhole(turn);
-  runChecks(turn);
-  dispatchAgents(turn);
+  // Some rules settle a unit with no step, which can free a phase, which can free more units.
+  for (let seen = -1; seen < turn.events.length; ) {
+    seen = turn.events.length;
+    handOffPhases(turn);
+    takeWhole(turn);
+    runChecks(turn);
+    dispatchAgents(turn);
+  }
   publish(turn);
   completeIfDone(turn);
 }

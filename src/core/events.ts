@@ -11,6 +11,7 @@ import type { Step, VerifyPurpose, Work, WorkspaceFinding } from "./steps.ts";
 
 /** What a unit needs next. A step or a gate may be open on it besides. */
 export type Need =
+  | "person"
   | "prepare"
   | "implement"
   | "hand-over"
@@ -49,6 +50,9 @@ export interface Attempt {
 /** L2 and L3 work gets a `specification` pass before its `final` one. */
 export type ReviewPass = "specification" | "final";
 
+/** Why a unit is left out, where that is not for failing or being stranded. */
+export type SkipKind = "undone" | "by-hand" | "not-selected";
+
 export interface Grouping {
   tasks: string[];
   /** `chain`: small steps that may be split again. `whole`: all that is left, in degraded mode. */
@@ -72,6 +76,8 @@ export interface RunCreated {
   planRisks: string[];
   /** Set when the run begins with a request, and so with no plan yet. */
   opening?: Opening;
+  /** The other tool's files that the plan came from, whatever becomes of the plan. Finished tasks are ticked in them. */
+  imported?: { format: string; path: string; digest: string; tracked: string[]; untracked: string[] };
 }
 
 export type PlanningStage = "read" | "draft" | "review" | "write";
@@ -100,12 +106,13 @@ export type PlanningEvent =
       from?: Gate;
       draft?: Draft;
       problems?: string[];
+      optimising?: boolean;
     }
   | { type: "planning-moved"; stage: PlanningStage }
   | { type: "plan-drafted"; draft: Draft }
   | { type: "draft-returned"; problems: string[]; passedReview?: boolean }
   | { type: "route-chosen"; route: string; drafted: boolean }
-  | { type: "risks-noted"; risks: string[] }
+  | { type: "risks-noted"; risks: string[]; notes?: string[] }
   | { type: "planning-ended" };
 
 /** Facts. The journal keeps them for ever, so a change to one needs a new format version. */
@@ -122,6 +129,7 @@ export type Event =
   | { type: "units-regrouped"; dropped: string[]; groups: Grouping[]; reason: string }
   | { type: "commands-changed"; commands: Commands }
   | { type: "commands-proposed"; commands: Commands }
+  | { type: "command-replaced"; command: string; by: string[] }
   | { type: "run-paused" }
   | { type: "run-resumed" }
   | { type: "run-ended"; outcome: "completed" | "failed" | "cancelled"; stoppedAt?: Gate }
@@ -160,7 +168,7 @@ export type Event =
   | { type: "unit-failed"; unit: string }
   /** A person gave the unit a fresh set of retries and rounds. */
   | { type: "ladder-reset"; unit: string }
-  | { type: "unit-skipped"; unit: string; reason: string; because?: string }
+  | { type: "unit-skipped"; unit: string; reason: string; because?: string; kind?: SkipKind }
   /** Its commits were reverted. */
   | { type: "undone"; unit: string }
   | { type: "level-raised"; unit: string; level: Level; reason: string }
@@ -190,4 +198,10 @@ export type Event =
   | { type: "agent-out"; agent: string; until: number; count: number; message: string }
   | { type: "agent-back"; agent: string }
   | { type: "budget-raised"; units: string[] }
-  | { type: "delivered"; how: DeliveryKind; ok: boolean; message: string };
+  | {
+      type: "delivered";
+      how: DeliveryKind;
+      ok: boolean;
+      message: string;
+      squashed?: { source: string; commit: string };
+    };

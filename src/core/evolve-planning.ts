@@ -58,7 +58,7 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
       Object.assign(state, { researchFresh: true, refreshing: false });
       return;
     case "planning-began": {
-      const { stage, purpose, request, from, draft, problems = [] } = event;
+      const { stage, purpose, request, from, draft, problems = [], optimising } = event;
       state.planning = {
         stage,
         purpose,
@@ -66,6 +66,7 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
         from,
         draft,
         problems,
+        optimising,
         route: state.planning?.route,
         revisions: 0,
         passedReview: false,
@@ -92,6 +93,7 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
       return;
     case "risks-noted":
       state.planRisks = event.risks;
+      state.planNotes = event.notes ?? [];
       return;
     case "planning-ended":
       state.planning = undefined;

@@ -57,10 +57,11 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
       return;
     case "ladder-reset":
       unit.ladder = freshLadder(unit.failures.length);
+      unit.degradedReason = undefined;
       return;
     case "unit-skipped":
       unit.need = "skipped";
-      unit.skipped = { reason: event.reason, because: event.because };
+      unit.skipped = { reason: event.reason, because: event.because, kind: event.kind };
       if (state.first === unit.id) state.first = undefined;
       return;
     case "undone":
@@ -156,7 +157,7 @@ function newUnit(state: State, group: Grouping): Unit {
     tasks,
     kind: group.kind,
     level: tasks.reduce<Level>((level, task) => higherLevel(level, task.level), "L0"),
-    need: "implement",
+    need: tasks.length === 1 && tasks[0]?.byPerson ? "person" : "implement",
     gates: new Set(),
     attempts: 0,
     failures: [],

@@ -45,6 +45,9 @@ export function initialState({ type: _, groups, opening, ...created }: RunCreate
     suspects: [],
     failedTasks: new Set(),
     wholeTaken: false,
+    replacements: [],
+    planNotes: [],
+    baseResults: [],
     baselineSettled: false,
     excuses: new Map(),
     atTip: new Map(),
@@ -137,6 +140,9 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     case "commands-changed":
       state.settings = { ...state.settings, commands: event.commands };
+      return;
+    case "command-replaced":
+      state.replacements.push({ command: event.command, by: event.by });
       return;
     case "run-paused":
       state.paused = true;
@@ -291,6 +297,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     case "delivered":
       state.delivery = { how: event.how, ok: event.ok, message: event.message };
+      state.squashed = event.squashed ?? state.squashed;
       return;
     default:
       evolvePlanning(state, event);
@@ -299,6 +306,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
 
 function recordChecks(state: State, event: Extract<Event, { type: "checked" }>, at: number): void {
   const { purpose, results } = event;
+  if (purpose === "baseline" && state.tip === state.base.commit) state.baseResults = results;
   if (purpose === "audit") state.auditResults = results;
   for (const result of results) {
     if (result.status === "passed") state.passes.set(result.key, result);

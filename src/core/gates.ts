@@ -17,6 +17,7 @@ export type GateKind =
   | "environment"
   | "new-commands"
   | "permission"
+  | "your-step"
   | "blocked"
   | "task-failed"
   | "taken-over"
@@ -76,4 +77,6 @@ export interface Decision {
   phase?: number;
   /** The question that it settled, which a blocked task may ask again. */
   question?: string;
+  /** The user let something pass that Stepwell would not have. The report leads with these. */
+  waiver?: boolean;
 }

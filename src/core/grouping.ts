@@ -4,12 +4,17 @@ import type { Settings } from "./settings.ts";
 
 /** Sorts tasks into units, each in plan order. */
 export function groupTasks(plan: Plan, tasks: Task[], settings: Settings): Grouping[] {
-  if (settings.degraded && tasks.length > 0) return [{ tasks: tasks.map((task) => task.id), kind: "whole" }];
+  const forAgents = tasks.filter((task) => !task.byPerson);
+  if (settings.degraded && forAgents.length > 0) {
+    const forPeople = tasks.filter((task) => task.byPerson).map(({ id }) => ({ tasks: [id] }));
+    return [{ tasks: forAgents.map((task) => task.id), kind: "whole" }, ...forPeople];
+  }
   const groups: { tasks: Task[]; chain: boolean }[] = [];
   for (const joined of joinedByWith(tasks)) {
     const last = groups.at(-1);
     const [task] = joined as [Task];
-    const small = isImported(plan) && joined.length === 1 && task.size === "S" && task.level < "L2";
+    const small =
+      isImported(plan) && joined.length === 1 && !task.byPerson && task.size === "S" && task.level < "L2";
     if (small && last?.chain && last.tasks.length < settings.limits.unitSize && follows(task, last.tasks)) {
       last.tasks.push(task);
     } else groups.push({ tasks: joined, chain: small });

@@ -39,16 +39,19 @@ function statusOf(
   seen: Observation,
   baseline?: Observation,
 ): CheckResult["status"] {
-  if (seen.exit === 0) return "passed";
-  if (excuse === "dormant") return "already-failing";
+  // A pipe or a wrapper can swallow the exit status, but not the report.
+  const failed = named(seen, "failed");
+  if (seen.exit === 0 && failed.length === 0) return "passed";
+  if (excuse === "dormant") {
+    const passedBefore = new Set(baseline && named(baseline, "passed"));
+    return failed.some((name) => passedBefore.has(name)) ? "failed" : "already-failing";
+  }
   // The shell's two ways of saying that it could not start the program, and a time-out.
   if (seen.exit === 126 || seen.exit === 127 || seen.exit === null) return "could-not-run";
   if (excuse !== "tolerated" || !baseline) return "failed";
   // A report with no failed test does not explain a failure, so then only the output can.
-  const byTest = named(baseline, "failed").length > 0 && named(seen, "failed").length > 0;
-  const [known, found] = byTest
-    ? [named(baseline, "failed"), named(seen, "failed")]
-    : [baseline.failures, seen.failures];
+  const byTest = named(baseline, "failed").length > 0 && failed.length > 0;
+  const [known, found] = byTest ? [named(baseline, "failed"), failed] : [baseline.failures, seen.failures];
   const old = new Set(known);
   return found.every((failure) => old.has(failure)) ? "already-failing" : "failed";
 }

@@ -21,16 +21,26 @@ export function judgeDraft(
   // The requirements are the user's: a planner may add to them, but cannot reword one or leave one out.
   const owed: Requirement[] = first ? (state.intake?.requirements ?? []) : state.plan.requirements;
   const added = reading.plan.requirements.filter(({ id }) => !owed.some((each) => each.id === id));
+  const optimising = state.planning?.optimising;
+  const written = new Set(reading.plan.tasks.map(({ id }) => id));
+  const absent = optimising ? state.plan.tasks.filter(({ id }) => !written.has(id)) : [];
+  const firstPhase = reading.plan.phases[0]?.id ?? 1;
+  const untouched = absent
+    .filter(({ done }) => done)
+    .map((task) => ({ ...task, phase: firstPhase, requires: [], with: undefined }));
   const plan: Plan = {
     ...reading.plan,
     format: "stepwell",
     goal: state.intake?.goal || state.plan.goal || reading.plan.goal,
     requirements: [...owed, ...added],
-    // Nor is a planner's tick evidence.
-    tasks: reading.plan.tasks.map((task) => ({
-      ...task,
-      done: task.done && !!state.tasks.get(task.id)?.done,
-    })),
+    carried: state.plan.carried,
+    tasks: [...untouched, ...reading.plan.tasks].map((task) => {
+      const known = state.tasks.get(task.id);
+      const same = known && (optimising || known.title === task.title);
+      // Nor is a planner's tick evidence, nor can it give a person's step to an agent.
+      const kept = { done: !!same && known.done, byPerson: same ? known.byPerson : undefined };
+      return { ...task, ...kept, ...(known && optimising && { title: known.title, spec: known.spec }) };
+    }),
   };
   const whole = revise(state, plan);
   const linted = new Set(lintPlan(reading.plan).map(({ message }) => message));
@@ -53,6 +63,9 @@ export function judgeDraft(
     plan,
     errors: [
       ...ofSeverity("error"),
+      ...absent
+        .filter(({ done }) => !done)
+        .map(({ id, title }) => `Task ${id} (${title}) is lost. Keep every task.`),
       ...reused.map(
         ({ id }) => `Task ${id} has landed, so it cannot change. Keep its title, and give new work a new id.`,
       ),

@@ -37,7 +37,7 @@ export interface Task extends Place {
   /** `gate`: only a person may take this step, such as a deployment. `checklist`: testing by hand, which blocks nothing. */
   byPerson?: "gate" | "checklist";
   /** Set on a task that Stepwell or the user added during the run. */
-  origin?: "fix-base" | "repair" | "undo" | "adopt" | "amend" | "split";
+  origin?: "fix-base" | "repair" | "undo" | "adopt" | "amend" | "split" | "marks";
   /** The task that this one is an earlier step of, and that waits for it. */
   partOf?: string;
 }

@@ -182,3 +182,8 @@ export function dependantsOf(unit: Unit): Unit[] {
   found.delete(unit);
   return [...found];
 }
+
+/** The weight of the longest chain of units. */
+export function criticalPath(state: State): number {
+  return [...state.units.values()].reduce((longest, unit) => Math.max(longest, unit.rank), 0);
+}

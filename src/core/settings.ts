@@ -109,6 +109,8 @@ export interface Settings {
   review: boolean;
   independent: boolean;
   tag?: string;
+  only?: string[];
+  optimize?: boolean;
   degraded: boolean;
   /** `--yes` */
   preapproved: boolean;
@@ -164,6 +166,8 @@ export interface RunOptions {
   optimize?: boolean;
   /** Which of a Task Master file's tags to run. */
   tag?: string;
+  /** Ids of tasks, or `phase 2`. The rest of the plan is left out. */
+  only?: string[];
 }
 
 export interface StartOptions extends RunOptions {

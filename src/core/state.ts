@@ -1,5 +1,14 @@
 import type { CheckResult } from "./checks.ts";
-import type { Attempt, Failure, Grouping, Need, PlanningStage, ReviewPass, RunCreated } from "./events.ts";
+import type {
+  Attempt,
+  Failure,
+  Grouping,
+  Need,
+  PlanningStage,
+  ReviewPass,
+  RunCreated,
+  SkipKind,
+} from "./events.ts";
 import type { Decision, Gate, GateKind } from "./gates.ts";
 import type { Draft, Intake, Research } from "./intake.ts";
 import type { Level, Phase, Plan, Task } from "./plan.ts";
@@ -59,7 +68,7 @@ export interface Unit {
   evidence: Evidence[];
   /** Its own checks that passed before its change. Absent until tried. */
   provesNothing?: string[];
-  skipped?: { reason: string; because?: string };
+  skipped?: { reason: string; because?: string; kind?: SkipKind };
   usage: Usage;
   budgetRaises: number;
 
@@ -123,6 +132,7 @@ export interface Planning {
   problems: string[];
   revisions: number;
   passedReview: boolean;
+  optimising?: boolean;
 }
 
 export interface OpenStep {
@@ -162,6 +172,11 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   /** Someone else's commits became the tip, so a past tip may no longer be its ancestor. */
   adopted: boolean;
   audited?: string;
+  /** The last squash onto the base, which git cannot tell from history is this run's. */
+  squashed?: { source: string; commit: string };
+  /** What optimising the plan changed, for the approval gate. */
+  planNotes: string[];
+  baseResults: CheckResult[];
   delivery?: { how: DeliveryKind; ok: boolean; message: string };
 
   tasks: Map<string, Task>;
@@ -178,6 +193,7 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   failedTasks: Set<string>;
   wholeTaken: boolean;
 
+  replacements: { command: string; by: string[] }[];
   baselineSettled: boolean;
   excuses: Map<string, "tolerated" | "dormant">;
   /** Each project check's latest result on a tip. */
@@ -243,4 +259,14 @@ export function openSteps(state: State): Step[] {
 
 export function hasFreeJob(state: State): boolean {
   return openSteps(state).filter(roleOf).length < state.settings.jobs;
+}
+
+/** A task's own checks, with those that the user replaced or dropped. */
+export function verifyOf(state: State, task: Task): string[] {
+  return task.verify.flatMap((command) => {
+    let current = [command];
+    for (const { command: old, by } of state.replacements)
+      current = current.flatMap((each) => (each === old ? by : each));
+    return current;
+  });
 }

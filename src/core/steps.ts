@@ -43,7 +43,7 @@ interface StepFields {
   restore: { what: "branch" | "plan"; theirs: string };
   adopt: { theirs: string; tip: string; branchAt: string; checks: PlannedCheck[] };
   /** Makes a unit's work with no agent. */
-  prepare: { tip: string; from: { revert: string[] } | { uncommitted: string[] } };
+  prepare: { tip: string; from: { revert: string[] } | { uncommitted: string[] } | { marks: string[] } };
   /** With no agent, a person has done the work in the folder that `hand-over` made. */
   implement: { tip: string; attempt: number; agent?: AgentSpec; work?: Work; degraded: boolean };
   /** `cut` is the step that was stopped for this, whose edits come along. */
@@ -55,8 +55,10 @@ interface StepFields {
     checks: PlannedCheck[];
     /** Also check with these changes undone. */
     guard: Tampering[];
+    /** Landed tasks' own checks that those changes reach. */
+    reached: PlannedCheck[];
   };
-  verify: { purpose: VerifyPurpose; commit: string; checks: PlannedCheck[] };
+  verify: { purpose: VerifyPurpose; commit: string; checks: PlannedCheck[]; trialOf?: string };
   review: {
     commit: string;
     agent: AgentSpec;
@@ -97,6 +99,8 @@ export interface ImplementOutcome extends AgentOutcome<"implementer"> {
   change?: { work: Work; files: string[]; inspection: Inspection };
   /** Set when all that changed had to be left out of the saved work, for holding secrets. */
   withheld?: Inspection;
+  /** What the agent wrote and git ignores, by-products of tools aside. */
+  ignored?: string[];
   /** Conflicted files that are still as the merge left them. */
   unresolved: string[];
   /** A commit hook refused the commit. */
@@ -163,7 +167,7 @@ export interface Outcomes {
   advise: AgentOutcome<"advisor">;
   publish: { branch: "moved" | "checked-out" | "foreign" };
   wait: Record<string, never>;
-  deliver: { ok: boolean; message: string };
+  deliver: { ok: boolean; message: string; squashed?: { source: string; commit: string } };
 }
 
 /** A step could not be carried out at all. It is kept, and tried again when a person says so. */

@@ -64,14 +64,18 @@ export class Turn {
   decide(
     by: Decision["by"],
     summary: string,
-    about: { unit?: Unit; phase?: number; question?: string } = {},
+    about: { unit?: Unit; phase?: number; question?: string; waiver?: boolean } = {},
   ): string {
     const id = `D${this.state.decisions.length + 1}`;
-    const { unit, question } = about;
+    const { unit, question, waiver } = about;
     const phase = unit ? leadTask(unit).phase : about.phase;
-    const decision = { id, by, summary: clip(summary, 2000), task: unit?.id, phase, question };
+    const decision = { id, by, summary: clip(summary, 2000), task: unit?.id, phase, question, waiver };
     this.emit({ type: "decision-logged", decision });
     return id;
+  }
+
+  waive(summary: string, about: { unit?: Unit; phase?: number } = {}): void {
+    this.decide("user", summary, { ...about, waiver: true });
   }
 
   addTask(

@@ -6,12 +6,12 @@ import { UserError } from "../core/errors.ts";
 import type { State } from "../core/state.ts";
 import { count, oneLine } from "../core/text.ts";
 import { changeRefs, checkoutOf, listRefs, type Repository } from "../host/git/repository.ts";
-import { mergeCommits } from "../host/git/trees.ts";
 import { RunFolder } from "../host/run-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { Pool } from "../host/slots/pool.ts";
 import { prepareSlot, SetupFailure } from "../host/slots/setup.ts";
 import type { Diff } from "./api.ts";
+import { ontoBase } from "./onto-base.ts";
 import { dropSpentRefs } from "./ownership.ts";
 import { slotUse, withLog } from "./performers/context.ts";
 
@@ -73,7 +73,7 @@ async function isMerged({ git }: Repository, state: State, commit: string): Prom
     state.base.branch === "HEAD" ? undefined : await git.resolve(`refs/heads/${state.base.branch}`);
   if (!base) return false;
   // After a squash the commits are not there, but merging them would change nothing.
-  const merge = await mergeCommits(git, base, commit).catch(() => undefined);
+  const merge = await ontoBase(git, state, base, commit).catch(() => undefined);
   return merge?.conflicts.length === 0 && merge.tree === (await git.treeOf(base));
 }
 

@@ -64,6 +64,8 @@ export interface Project {
   /** Reports changes to any run of the repository, whoever drives it, until the result is called. */
   watch(listener: (change: Change) => void): () => void;
 
+  /** Goals that ws-goal left unfinished. `start` takes the path as a PRD. */
+  goals(): Promise<{ title: string; path: string }[]>;
   /** Agents that `RunOptions.agent` can name, and the one used when it names none. */
   agents(): Promise<{ known: { name: string; installed: boolean }[]; default?: string }>;
   /** Records a new run, waiting for approval unless `yes` is set, and returns its id. `drive` then runs it. */

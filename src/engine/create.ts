@@ -1,13 +1,14 @@
-import { cp, mkdir, rm, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { cp, mkdir, realpath, rm, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../core/errors.ts";
 import type { RunCreated } from "../core/events.ts";
-import type { Plan } from "../core/plan.ts";
+import { isImported, type Plan } from "../core/plan.ts";
+import { named, selected } from "../core/selection.ts";
 import type { RunOptions, Settings } from "../core/settings.ts";
 import { createRun } from "../core/stages/approval.ts";
 import type { State } from "../core/state.ts";
-import { oneLine } from "../core/text.ts";
+import { oneLine, some } from "../core/text.ts";
 import { resolveSettings } from "../host/config.ts";
 import { hasCode } from "../host/error-code.ts";
 import { listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
@@ -17,6 +18,7 @@ import { formatProblems, loadPlan } from "../host/plan-source.ts";
 import { RunFolder, runsFolder } from "../host/run-folder.ts";
 import { createRedactor, type Redact, redactDeep, secretValues } from "../host/secrets.ts";
 import { copyPlan, warningsOf } from "./plan-copies.ts";
+import { pathInRepository } from "./write-back.ts";
 
 const LONGEST_ID = 40;
 
@@ -32,24 +34,88 @@ export interface Creation {
 /** What a run starts from. With no `source`, its plan's files will be among its own documents. */
 interface Seed extends Partial<Pick<RunCreated, "source" | "opening" | "planRisks">> {
   plan: Plan;
+  /** Absolute paths of what its agents should read besides the project's conventions. */
+  documents?: string[];
+  imported?: { format: string; path: string; digest: string; marked: string[] };
   isSame(run: State): boolean;
   copyInto?(folder: RunFolder, redact: Redact): Promise<void>;
 }
 
 export async function create(creation: Creation, planPath: string, options: RunOptions): Promise<string> {
   const path = resolve(creation.folder, planPath);
-  const { plan, problems, digest, files } = await loadPlan(path, { independent: !!options.independent });
+  const { repository } = creation;
+  const { plan, problems, digest, files, documents, marked } = await loadPlan(path, {
+    independent: !!options.independent,
+    tag: options.tag,
+  });
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw new UserError(`The plan cannot be run.\n${formatProblems(path, errors)}`);
-  if (plan.tasks.every((task) => task.done))
-    throw new UserError(`Every task in ${path} is ticked, so there is nothing to run.`);
+  const unknown = options.only?.find((entry) => named(plan, entry).length === 0);
+  if (unknown !== undefined)
+    throw new UserError(
+      `The plan has no task or phase “${oneLine(unknown, 60)}”. Its tasks are ${some(
+        plan.tasks.map(({ id }) => id),
+        12,
+      )}; a phase is named as “phase 2”.`,
+    );
+  if (options.only && options.optimize)
+    throw new UserError("A part of a plan cannot be optimised. Leave out --only or --optimize.");
   return createOrContinue(creation, options, {
     plan,
     source: { path, digest },
-    planRisks: warningsOf(problems),
-    isSame: ({ source }) => source.path === path && source.digest === digest,
+    planRisks: [
+      ...unmetBySelection(plan, options.only),
+      ...(await missingCommits(repository, plan)),
+      ...warningsOf(problems),
+    ],
+    documents,
+    imported: isImported(plan) ? { format: plan.format, path, digest, marked } : undefined,
+    isSame: ({ source, imported }) =>
+      [source, imported].some((each) => each?.path === path && each.digest === digest),
     copyInto: (folder) => copyPlan(folder, path, files, digest),
   });
+}
+
+function unmetBySelection(plan: Plan, only: string[] | undefined): string[] {
+  const chosen = selected(plan, only);
+  const undone = new Set(plan.tasks.filter((task) => !task.done && !chosen.has(task.id)).map(({ id }) => id));
+  const needed = plan.tasks
+    .filter((task) => chosen.has(task.id))
+    .flatMap((task) => task.requires.filter(({ id, gate }) => gate !== "phase" && undone.has(id)));
+  return needed.length > 0
+    ? [`The selected tasks depend on ${some(needed.map(({ id }) => id))}, which will not have been done.`]
+    : [];
+}
+
+/** Another tool records whatever commit a model claims. */
+async function missingCommits({ git }: Repository, { carried }: Plan): Promise<string[]> {
+  const claims = carried?.commits ?? [];
+  const found = await git.readObjects(
+    claims.map(({ commit }) => (/^[0-9a-f]{7,64}$/i.test(commit) ? `${commit}^{commit}` : "no commit")),
+  );
+  return claims
+    .filter((_, index) => !found[index])
+    .map(
+      ({ task, commit }) => `Task ${task} claims the commit ${oneLine(commit, 64)}, which does not exist.`,
+    );
+}
+
+async function sortMarked(
+  repository: Repository,
+  base: string,
+  { marked, ...origin }: NonNullable<Seed["imported"]>,
+): Promise<RunCreated["imported"]> {
+  const inside = await Promise.all(
+    marked.map(async (file) => pathInRepository(repository, await realpath(file)) ?? ""),
+  );
+  const blobs = await repository.git.readObjects(
+    inside.map((path) => (path ? `${base}:${path}` : "no file")),
+  );
+  return {
+    ...origin,
+    tracked: inside.filter((_, index) => blobs[index]),
+    untracked: marked.filter((_, index) => !blobs[index]),
+  };
 }
 
 /** Everything that can be refused is looked at before anything is made. */
@@ -59,7 +125,7 @@ export async function createOrContinue(
   seed: Seed,
 ): Promise<string> {
   const { git, root } = repository;
-  const [{ settings, risks, conventions }, , refs, runs] = await Promise.all([
+  const [{ settings: resolved, risks, conventions: own }, , refs, runs] = await Promise.all([
     resolveSettings(root, options, git.env, { editor }),
     requireUsableGit(repository),
     listRefs(git, "refs/heads/stepwell", "refs/stepwell/*/tip"),
@@ -71,9 +137,20 @@ export async function createOrContinue(
     );
   }
   const base = await findBase(repository, options.base);
+  const settings = { ...resolved, tag: options.tag, only: options.only, optimize: options.optimize };
+  // Until an imported plan's run is delivered its file shows no progress, and running it again would do it all twice.
+  const undelivered = (run: State): boolean =>
+    !!run.imported &&
+    run.ended?.outcome === "completed" &&
+    !(run.delivery?.ok && run.delivery.how !== "keep") &&
+    refs.has(`refs/heads/${run.branch}`) &&
+    run.base.commit === base.commit;
   const same = runs.find(
     (run) =>
-      !run.ended && seed.isSame(run) && run.base.branch === base.branch && isAlike(run.settings, settings),
+      (!run.ended || undelivered(run)) &&
+      seed.isSame(run) &&
+      run.base.branch === base.branch &&
+      isAlike(run.settings, settings),
   );
   if (same) return same.run;
 
@@ -82,6 +159,13 @@ export async function createOrContinue(
   const { plan, opening, planRisks = [] } = seed;
   const commitStyle = subjects.split("\n").map((subject) => oneLine(subject, 100));
   const texts = redactDeep({ plan, opening, commitStyle, risks, planRisks }, redact);
+  const imported = seed.imported && (await sortMarked(repository, base.commit, seed.imported));
+  const copies = new Map(
+    [...own.map((name) => join(root, name)), ...(seed.documents ?? [])].map((file) => [
+      pathInRepository(repository, file) ?? basename(file),
+      file,
+    ]),
+  );
   const folder = await claimFolder(repository, texts.plan.title, refs);
   try {
     const at = Date.now();
@@ -89,7 +173,7 @@ export async function createOrContinue(
     await Promise.all([
       writeFile(folder.created, String(at)),
       seed.copyInto?.(folder, redact),
-      ...conventions.map((name) => cp(join(root, name), join(folder.context, name), { dereference: true })),
+      ...[...copies].map(([name, file]) => cp(file, join(folder.context, name), { dereference: true })),
     ]);
     const fields = {
       run: folder.run,
@@ -97,7 +181,8 @@ export async function createOrContinue(
       base,
       source,
       settings,
-      conventions,
+      imported,
+      conventions: [...copies.keys()],
       ...texts,
     };
     await createJournal(folder.journal, at, createRun(fields, at));

@@ -18,6 +18,7 @@ import { writeReport, writeResearch } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
 import { clearStaleLocks } from "./performers/branch.ts";
 import { slotUse, type Workshop, withLog } from "./performers/context.ts";
+import { watchPlan } from "./plan-copies.ts";
 import { Session } from "./session.ts";
 
 const requestSchema = z.discriminatedUnion("type", [
@@ -96,12 +97,14 @@ export async function own({
       : "The process that drives this run does not know that request. Use the same version of Stepwell.";
   });
   onSession(session);
+  const stopWatching = watchPlan(folder, state, (edited) => session.report({ type: "edited", edited }));
   if (stay && state.approvedAt === undefined && state.units.size > 0 && !state.ended)
     chore(makeCheckouts(workshop));
   try {
     await session.run(signal);
   } finally {
     onSession(undefined);
+    await stopWatching();
     await stopInbox();
     await Promise.all([agent.close(), ...chores]);
     chore(tearDownSlots(workshop));

@@ -1,17 +1,19 @@
-import { existsSync, statSync } from "node:fs";
-import { cp, readdir, rm } from "node:fs/promises";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { cp, readdir, readFile, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Problem } from "../core/plan.ts";
 import { describeProblem } from "../core/plan-faults.ts";
 import type { State } from "../core/state.ts";
-import type { EditedPlan } from "../core/steps.ts";
+import type { EditedPlan, Outcomes } from "../core/steps.ts";
 import { writePlan } from "../formats/write-plan.ts";
 import { loadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
+import { findSecret } from "../host/secrets.ts";
 import { writeDocument } from "./documents.ts";
 
 const WARNINGS_KEPT = 20;
+const WATCH_MS = 500;
 
 function planFolder(path: string): string {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
@@ -23,6 +25,9 @@ export async function copyPlan(
   files: string[],
   digest: string,
 ): Promise<void> {
+  // A plan with a secret in it is not copied, and so cannot be restored.
+  for (const file of files)
+    if ((await readFile(file, "utf8")).split("\n").some((line) => findSecret(line))) return;
   for (const file of files)
     await cp(file, join(folder.planCopy(digest), relative(planFolder(path), file)), { dereference: true });
 }
@@ -34,10 +39,19 @@ async function filesIn(folder: string): Promise<string[]> {
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
 }
 
-/** Writes the approved plan's files back, and returns the folder that holds the ones they replace. */
-export async function restorePlan(folder: RunFolder, state: State, editedDigest: string): Promise<string> {
+/** Writes the approved plan's files back, after saving the ones that they replace. */
+export async function restorePlan(
+  folder: RunFolder,
+  state: State,
+  editedDigest: string,
+): Promise<Outcomes["restore"]> {
   const target = planFolder(state.source.path);
   const approved = folder.planCopy(state.source.digest);
+  if (!existsSync(approved))
+    return {
+      refusal:
+        "No copy of the approved plan's files was kept, so they cannot be restored. Keep to the approved plan instead.",
+    };
   const saved = join(folder.path, "plans", `replaced-${Date.now()}`);
   const names = new Set([...(await filesIn(approved)), ...(await filesIn(folder.planCopy(editedDigest)))]);
   for (const name of names)
@@ -47,7 +61,7 @@ export async function restorePlan(folder: RunFolder, state: State, editedDigest:
     if (existsSync(join(approved, name))) await cp(join(approved, name), join(target, name));
     else await rm(join(target, name), { force: true });
   }
-  return saved;
+  return { savedAs: saved };
 }
 
 export function warningsOf(problems: Problem[]): string[] {
@@ -94,4 +108,34 @@ export async function publishPlan(
   const { digest, files } = await loadPlan(folder.plan, state.settings);
   await copyPlan(folder, folder.plan, files, digest);
   return { path: folder.plan, digest };
+}
+
+/** Reads the plan again whenever its files have been saved, until the result is called. */
+export function watchPlan(
+  folder: RunFolder,
+  state: State,
+  onEdited: (edited: EditedPlan) => Promise<void>,
+): () => Promise<void> {
+  const signature = (): string => {
+    const { path } = state.source;
+    const near = [join(planFolder(path), "phases"), ...(planFolder(path) === path ? [path] : [])].filter(
+      (each) => statSync(each, { throwIfNoEntry: false })?.isDirectory(),
+    );
+    const files = [path, ...near.flatMap((each) => readdirSync(each).map((name) => join(each, name)))];
+    return files.map((file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs).join();
+  };
+  let seen = signature();
+  const look = async (): Promise<void> => {
+    if (!state.clear || state.planning || seen === signature()) return;
+    seen = signature();
+    const edited = await editedPlan(folder, state);
+    if (edited) await onEdited(edited);
+  };
+  let looking = Promise.resolve();
+  // A file caught in the middle of being saved is read again at its next change, or by the next preflight.
+  const timer = setInterval(() => (looking = looking.then(look).catch(() => {})), WATCH_MS);
+  return () => {
+    clearInterval(timer);
+    return looking;
+  };
 }

@@ -169,6 +169,10 @@ class LocalProject implements Project {
     });
   }
 
+  async goals(): ReturnType<Project["goals"]> {
+    return (await import("../host/goals.ts")).unfinishedGoals(this.root);
+  }
+
   async init(): ReturnType<Project["init"]> {
     return (await import("../host/config.ts")).initConfig(this.root, this.repository.git.env);
   }

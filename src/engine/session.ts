@@ -80,7 +80,7 @@ export class Session {
   }
 
   /** For inputs that nobody waits on: `run` throws their failure. */
-  private async report(input: Input): Promise<void> {
+  async report(input: Input): Promise<void> {
     await this.submit(input).catch(() => {});
   }
 

@@ -2,25 +2,43 @@ import type { Event, RunCreated } from "../events.ts";
 import { initialState } from "../evolve.ts";
 import { groupTasks } from "../grouping.ts";
 import { listCommands, listOwnChecks, listRequirements } from "../listings.ts";
+import type { Task } from "../plan.ts";
+import { selected } from "../selection.ts";
 import type { AgentSpec } from "../settings.ts";
 import { openSteps, type State } from "../state.ts";
 import { count, duration, oneLine, shortCommit } from "../text.ts";
 import { type AnswerHandler, Turn } from "../turn.ts";
 import { runBudget } from "./budgets.ts";
+import { askCarriedQuestions, carryOver } from "./imported.ts";
 import { advanceIntake } from "./intake.ts";
 import { cancel } from "./lifecycle.ts";
-import { advancePlanning, beginReplan } from "./planning.ts";
+import { advancePlanning, beginOptimising, beginReplan } from "./planning.ts";
 
 const TASKS_SHOWN = 60;
 
 export function createRun(fields: Omit<RunCreated, "type" | "groups">, at: number): Event[] {
   const { plan, settings } = fields;
+  const chosen = selected(plan, settings.only);
   const left = plan.tasks.filter((task) => !task.done);
-  const created: RunCreated = { type: "run-created", ...fields, groups: groupTasks(plan, left, settings) };
+  const others = left.filter(({ id }) => !chosen.has(id)).map(({ id }) => id);
+  const groups = [
+    ...groupTasks(
+      plan,
+      left.filter(({ id }) => chosen.has(id)),
+      settings,
+    ),
+    ...others.map((id) => ({ tasks: [id] })),
+  ];
+  const created: RunCreated = { type: "run-created", ...fields, groups };
   const turn = new Turn(initialState(created, at), at);
+  for (const unit of others)
+    turn.emit({ type: "unit-skipped", unit, reason: "Not selected", kind: "not-selected" });
+  if (others.length > 0) turn.emit({ type: "waived", keys: others.map((id) => `task:${id}`) });
+  if (plan.carried) carryOver(turn, plan.carried);
   // A quick task's plan has no files yet.
   if (plan.tasks.length > 0 && !fields.source.digest)
     turn.emit({ type: "planning-began", stage: "write", purpose: "plan" });
+  else if (settings.optimize) beginOptimising(turn);
   else if (!fields.opening) seekApproval(turn);
   return [created, ...turn.events];
 }
@@ -40,11 +58,11 @@ function seekApproval(turn: Turn): void {
   const detail = describeForApproval(turn.state);
   if (settings.preapproved) {
     turn.emit({ type: "noted", text: detail, units: [] });
-    return turn.emit({ type: "plan-approved" });
+    return approve(turn);
   }
   turn.ask({
     kind: "before-implementation",
-    question: `Run “${oneLine(plan.title, 80)}”: ${count(plan.tasks.filter((task) => !task.done).length, "task")}, onto ${branch}?`,
+    question: `Run “${oneLine(plan.title, 80)}”: ${count(tasksToRun(turn.state).length, "task")}, onto ${branch}?`,
     detail,
     options: [
       { id: "approve", label: "Approve", detail: "Starts the work, and allows the commands shown to run." },
@@ -63,8 +81,17 @@ function seekApproval(turn: Turn): void {
   });
 }
 
+function approve(turn: Turn): void {
+  turn.emit({ type: "plan-approved" });
+  askCarriedQuestions(turn);
+}
+
+function tasksToRun({ plan, unitOfTask }: State): Task[] {
+  return plan.tasks.filter((task) => unitOfTask.has(task.id) && !unitOfTask.get(task.id)?.skipped);
+}
+
 export const answerApproval: AnswerHandler = (turn, { option, text }) => {
-  if (option === "approve") turn.emit({ type: "plan-approved" });
+  if (option === "approve") approve(turn);
   else if (option === "revise") beginReplan(turn, text);
   else if (option === "reload") turn.emit({ type: "planning-began", stage: "read", purpose: "revise" });
   else cancel(turn);
@@ -84,8 +111,8 @@ function section(heading: string, lines: string[]): string[] {
 function describeForApproval(state: State): string {
   const { plan, settings, base, research } = state;
   const { agents } = settings;
-  const left = plan.tasks.filter((task) => !task.done);
-  const units = [...state.units.values()];
+  const left = tasksToRun(state);
+  const units = [...state.units.values()].filter((unit) => !unit.skipped);
   const commands = [...listCommands(settings.commands), ...listOwnChecks(left)];
   const others = Object.entries({
     ...agents.roles,
@@ -107,9 +134,12 @@ function describeForApproval(state: State): string {
   ];
   return [
     `Plan: ${oneLine(plan.title)}, from ${base.branch} at ${shortCommit(base.commit)}`,
-    ...left.slice(0, TASKS_SHOWN).map((task) => `  ${task.id} ${oneLine(task.title, 100)} (${task.level})`),
+    ...left
+      .slice(0, TASKS_SHOWN)
+      .map((task) => `  ${task.id} ${oneLine(task.title, 100)} (${task.byPerson ? "by you" : task.level})`),
     ...(left.length > TASKS_SHOWN ? [`  and ${count(left.length - TASKS_SHOWN, "more task")}`] : []),
     `Its text: ${state.source.path}`,
+    ...section("Optimised:", state.planNotes.slice(0, TASKS_SHOWN)),
     ...section("Requirements:", listRequirements(plan.requirements).slice(0, TASKS_SHOWN)),
     ...section("Research recommends:", research ? [research.recommendation || research.summary] : []),
     ...section("Pitfalls:", research?.pitfalls ?? []),
@@ -126,7 +156,7 @@ function describeForApproval(state: State): string {
       ),
     ),
     `Forecast: about ${count(units.length + reviews, "agent call")}` +
-      (unchecked ? "" : `, and up to ${units.length + 1} times as long in checks as one round of them takes`),
+      (unchecked ? "" : `, and up to ${units.length + 1} rounds of checks`),
     `Budget: ${budget.dispatches} agent calls, ${duration(budget.minutes * 60_000)} of agent time, $${budget.cost}`,
     ...section("Risks:", risks),
   ].join("\n");

@@ -6,6 +6,8 @@ import { some } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, ownChecks, projectChecks } from "./commands.ts";
 
+import { markTheRest } from "./imported.ts";
+
 interface Shortfall {
   commands: string[];
   requirements: string[];
@@ -24,7 +26,10 @@ function workIsOver(state: State): boolean {
 export function startAudit(turn: Turn): boolean {
   const { state } = turn;
   if (!workIsOver(state) || state.audited === state.tip) return false;
-  const own = [...state.units.values()].filter((unit) => unit.need === "accepted").flatMap(ownChecks);
+  if (markTheRest(turn)) return true;
+  const own = [...state.units.values()]
+    .filter((unit) => unit.need === "accepted")
+    .flatMap((unit) => ownChecks(state, unit));
   // By now, a check that has never passed has run out of time to.
   const project = projectChecks(state, "all").map((check) =>
     check.excuse === "dormant" ? { ...check, excuse: undefined } : check,

@@ -6,13 +6,13 @@ import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { skip, skipOptions } from "./skipping.ts";
 
-const ENOUGH_IN_COMMON = 0.75;
 /** A wrong match costs an attempt, so a unit is only sent back to the log so often. */
 const CITATIONS = 2;
 
 function answers({ question, summary }: Decision, asked: string): boolean {
-  if (question) return likeness(asked, question) >= ENOUGH_IN_COMMON;
-  return keywords(asked).size > 1 && coverage(asked, summary) >= ENOUGH_IN_COMMON;
+  // One word can be all that parts staging from production, so none may differ.
+  if (question) return likeness(asked, question) === 1;
+  return keywords(asked).size > 1 && coverage(asked, summary) === 1;
 }
 
 export function onBlocked(turn: Turn, unit: Unit, result: ResultOf<"implementer">): void {
@@ -28,12 +28,15 @@ export function onBlocked(turn: Turn, unit: Unit, result: ResultOf<"implementer"
   );
   if (settled && borrowed.length < CITATIONS)
     return turn.emit({ type: "decision-cited", unit: unit.id, decision: settled.id });
+  const unblock = result.unblock && `What would unblock it: ${result.unblock}`;
+  askBlocked(turn, unit, question, [question, unblock, result.summary].filter(Boolean).join("\n\n"));
+}
+
+export function askBlocked(turn: Turn, unit: Unit, question: string, detail: string): void {
   turn.ask({
     kind: "blocked",
     question: `Task ${unit.id} asks: ${oneLine(question, 300)}`,
-    detail: [question, result.unblock && `What would unblock it: ${result.unblock}`, result.summary]
-      .filter(Boolean)
-      .join("\n\n"),
+    detail,
     options: [
       {
         id: "answer",

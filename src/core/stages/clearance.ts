@@ -91,7 +91,7 @@ export const answerClearance: AnswerHandler = (turn, answer) => {
     return retry(turn, unit, gate.kind === "changed-tests" ? `${text}\n${putBack}`.trim() : text);
   }
   if (option === "agree") {
-    turn.decide("user", `Agreed to task ${unit.id}'s changes to the tests.`, { unit });
+    turn.waive(`Agreed to task ${unit.id}'s changes to the tests.`, { unit });
     turn.emit({ type: "disputed", unit: unit.id, disputes: [] });
     return clearOrAsk(turn, unit);
   }

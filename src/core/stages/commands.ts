@@ -3,7 +3,7 @@ import type { CheckResult } from "../checks.ts";
 import type { GateOption } from "../gates.ts";
 import { listCommands } from "../listings.ts";
 import type { Commands } from "../settings.ts";
-import { gatesOf, type State, type Unit } from "../state.ts";
+import { gatesOf, type State, type Unit, verifyOf } from "../state.ts";
 import type { PlannedCheck } from "../steps.ts";
 import { oneLine, some } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
@@ -19,11 +19,22 @@ export function projectChecks(state: State, scope: "landing" | "all"): PlannedCh
     }));
 }
 
-export function ownChecks(unit: Unit): PlannedCheck[] {
-  return [...new Set(unit.tasks.flatMap((task) => task.verify))].map((command) => ({
+export function ownChecks(state: State, unit: Unit): PlannedCheck[] {
+  return [...new Set(unit.tasks.flatMap((task) => verifyOf(state, task)))].map((command) => ({
     command,
     unit: unit.id,
   }));
+}
+
+/** The own checks of landed tasks that name one of these files. */
+export function checksReaching(state: State, files: string[]): PlannedCheck[] {
+  if (files.length === 0) return [];
+  const landed = [...state.units.values()].filter(
+    (unit) => unit.commits.length > 0 && unit.tasks.some((task) => task.verify.length > 0),
+  );
+  return landed
+    .flatMap((unit) => ownChecks(state, unit))
+    .filter(({ command }) => files.some((file) => command.includes(file)));
 }
 
 export function isRed(result: CheckResult): boolean {
@@ -130,10 +141,9 @@ export const answerCannotRun: AnswerHandler = (turn, { gate, option, text }) => 
     type: "commands-changed",
     commands: { ...commands, setup: commands.setup.flatMap(swap), checks },
   });
-  turn.decide(
-    "user",
-    option === "replace" ? `Replaced ${gate.subject} with ${text}.` : `Went on without ${gate.subject}.`,
-  );
+  turn.emit({ type: "command-replaced", command: gate.subject ?? "", by: swap(gate.subject ?? "") });
+  if (option === "replace") turn.decide("user", `Replaced ${gate.subject} with ${text}.`);
+  else turn.waive(`Went on without the command ${gate.subject}.`);
 };
 
 /** Detection can only add commands: taking one away would let a task choose what judges it. */
@@ -200,5 +210,5 @@ export const answerNewCommands: AnswerHandler = (turn, { option }) => {
   if (option === "approve") return adoptCommands(turn, commands);
   const declined = addedCommands(turn.state, commands);
   turn.emit({ type: "waived", keys: declined.map((command) => `command:${command}`) });
-  turn.decide("user", `Declined the new commands ${declined.join(", ")}.`);
+  turn.waive(`Declined the new commands ${declined.join(", ")}.`);
 };

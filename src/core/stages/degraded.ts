@@ -21,7 +21,9 @@ export function wantsWhole(state: State): boolean {
 export function takeWhole(turn: Turn): void {
   const { state } = turn;
   if (!wantsWhole(state)) return;
-  const open = [...state.units.values()].filter((unit) => !isSettled(unit) && unit.need !== "review-landed");
+  const open = [...state.units.values()].filter(
+    (unit) => !isSettled(unit) && unit.need !== "review-landed" && unit.need !== "person",
+  );
   if (open.some((unit) => unit.step || unit.need !== "implement")) return;
   const left = open.filter((unit) => unit.commits.length === 0);
   const ids = new Set(left.flatMap(taskIds));

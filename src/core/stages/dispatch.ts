@@ -6,6 +6,7 @@ import type { Turn } from "../turn.ts";
 import { withinBudget } from "./budgets.ts";
 import { contestedFiles, yieldsOver } from "./contention.ts";
 import { wantsWhole } from "./degraded.ts";
+import { askPeople } from "./imported.ts";
 import { agentFor, available } from "./outages.ts";
 import { nextDirectionReview } from "./phases.ts";
 import { nextEarlyReview, nextPhaseBatch, startReview } from "./review.ts";
@@ -16,6 +17,7 @@ type Job = () => boolean;
 
 export function dispatchAgents(turn: Turn): void {
   const { state } = turn;
+  askPeople(turn);
   for (const unit of [...idleUnits(state, "prepare")]) {
     if (unit.prepareFrom)
       turn.start({ kind: "prepare", units: [unit.id], tip: state.tip, from: unit.prepareFrom });

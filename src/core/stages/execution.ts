@@ -1,6 +1,7 @@
 // What an implementer's attempt comes to. Its word decides nothing: git's account of the change does.
 import type { Attempt, Failure } from "../events.ts";
 import { fingerprint } from "../fingerprint.ts";
+import { isImported } from "../plan.ts";
 import type { ResultOf } from "../results.ts";
 import { taskIds, type Unit, unitOf } from "../state.ts";
 import type { ImplementOutcome, Outcomes, Step } from "../steps.ts";
@@ -21,7 +22,8 @@ export function onImplemented(turn: Turn, step: Step<"implement">, outcome: Impl
   const unit = unitOf(turn.state, step.units[0]);
   const { ending, change } = outcome;
   const result = ending.kind === "result" ? ending.result : undefined;
-  const attempt = describeAttempt(unit, outcome, result);
+  const guessed = isImported(turn.state.plan);
+  const attempt = describeAttempt(unit, outcome, guessed, result);
   const conflicts = outcome.unresolved.filter((file) => !result?.resolved.includes(file));
   turn.emit({ type: "work-saved", unit: unit.id, work: change && { ...change.work, conflicts } });
   if (step.agent && wasOut(turn, step.agent, ending)) return;
@@ -34,7 +36,7 @@ export function onImplemented(turn: Turn, step: Step<"implement">, outcome: Impl
   }
   if (result?.outcome === "blocked") return onBlocked(turn, unit, result);
 
-  const fault = findFault(unit, outcome, result);
+  const fault = findFault(unit, outcome, guessed, result);
   if (fault) {
     const { summary, output = "" } = fault;
     return fail(turn, unit, {
@@ -49,15 +51,25 @@ export function onImplemented(turn: Turn, step: Step<"implement">, outcome: Impl
   turn.need(unit, change ? "land" : "revalidate");
 }
 
-function describeAttempt(unit: Unit, { change }: ImplementOutcome, result?: Result): Attempt {
-  const { thin = [], outside = [], tampering = [] } = change?.inspection ?? {};
+/** `guessed`: the files were picked out of an imported plan's prose, so they are hints. */
+function describeAttempt(
+  unit: Unit,
+  { change, ignored = [] }: ImplementOutcome,
+  guessed: boolean,
+  result?: Result,
+): Attempt {
+  const { thin = [], outside = [], missing = [], tampering = [] } = change?.inspection ?? {};
   const hasOwnCheck = unit.tasks.some((task) => task.verify.length > 0);
   return {
     summary: firstLines(result?.summary ?? "", 10),
     files: change?.files ?? [],
     concerns: [
       ...(thin.length > 0 && !hasOwnCheck ? [`Nearly empty new files: ${some(thin, 10)}`] : []),
-      ...(outside.length > 0 ? [`Changed outside the declared files: ${some(outside, 10)}`] : []),
+      ...(ignored.length > 0 ? [`Left out of the commit, since git ignores them: ${some(ignored, 10)}`] : []),
+      ...(guessed && missing.length > 0
+        ? [`Named in the task's text, and not there: ${some(missing, 10)}`]
+        : []),
+      ...(!guessed && outside.length > 0 ? [`Changed outside the declared files: ${some(outside, 10)}`] : []),
       ...tampering.slice(0, 20).map(({ file, what }) => `The change to ${file} ${what}`),
     ],
     tampering,
@@ -69,7 +81,12 @@ function describeAttempt(unit: Unit, { change }: ImplementOutcome, result?: Resu
 }
 
 /** The output gate. */
-function findFault(unit: Unit, outcome: ImplementOutcome, result?: Result): Fault | undefined {
+function findFault(
+  unit: Unit,
+  outcome: ImplementOutcome,
+  guessed: boolean,
+  result?: Result,
+): Fault | undefined {
   const { ending, change, refused } = outcome;
   const output = "message" in ending ? ending.message : result?.summary;
   if (ending.kind === "overflow") return { class: "A", summary: "The agent's context overflowed.", output };
@@ -82,10 +99,20 @@ function findFault(unit: Unit, outcome: ImplementOutcome, result?: Result): Faul
     return { class: "C", summary: "The change cannot land as it is.", output: faults.join("\n") };
   if (!change) {
     if (result?.outcome === "already-done") return undefined;
+    if (outcome.ignored?.length && !gaveUp)
+      return {
+        class: "C",
+        summary: `The agent wrote only files that git ignores: ${some(outcome.ignored)}.`,
+        output,
+      };
     return { class: "A", summary: gaveUp || "The agent said it was done, but changed nothing.", output };
   }
   // Rework is a further commit, so the files may have been dealt with by an earlier one.
-  if (missing.length > 0 && unit.commits.length === 0) {
+  // A hint is worth one reminder where a step of several may have been forgotten.
+  const binding =
+    !guessed ||
+    (unit.tasks.length > 1 && !result?.tasks && !unit.failures.some((each) => each.class === "B"));
+  if (missing.length > 0 && binding && unit.commits.length === 0) {
     return { class: "B", summary: `Declared files are missing: ${some(missing)}.`, files: missing };
   }
   if (gaveUp) return { class: "C", summary: gaveUp, output };

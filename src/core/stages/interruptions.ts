@@ -94,7 +94,7 @@ export function onStalled(turn: Turn, id: string, { message, setup }: Stall): vo
   turn.ask({
     kind: "fault",
     question: `Stepwell cannot go on: ${oneLine(message, 300)}`,
-    detail: message,
+    detail: oneLine(message, 300) === message ? "" : message,
     options: [
       { id: "retry", label: "Try again", detail: "For when you have mended the cause. No work was lost." },
       STOP,

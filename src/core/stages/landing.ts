@@ -7,7 +7,7 @@ import { type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step, Work } from "../steps.ts";
 import { oneLine, some } from "../text.ts";
 import type { Turn } from "../turn.ts";
-import { isRed, ownChecks, projectChecks } from "./commands.ts";
+import { askCannotRun, checksReaching, isRed, ownChecks, projectChecks } from "./commands.ts";
 import { yieldsOver } from "./contention.ts";
 import { suspectEnvironment } from "./environment.ts";
 import { conflictFailure } from "./execution.ts";
@@ -33,15 +33,23 @@ export function startLanding(turn: Turn): boolean {
   const { state } = turn;
   const batch = nextBatch(state);
   if (batch.length === 0) return false;
+  const guard = batch
+    .filter(awaitsClearance)
+    .flatMap((unit) => unit.attempt?.tampering.filter(({ listed }) => !listed) ?? []);
   turn.start({
     kind: "land",
     units: batch.map((unit) => unit.id),
     tip: state.tip,
     works: batch.map((unit) => unit.work as Work),
-    checks: [...batch.flatMap(ownChecks), ...projectChecks(state, "landing")],
-    guard: batch
-      .filter(awaitsClearance)
-      .flatMap((unit) => unit.attempt?.tampering.filter(({ listed }) => !listed) ?? []),
+    checks: [...batch.flatMap((unit) => ownChecks(state, unit)), ...projectChecks(state, "landing")],
+    guard,
+    reached:
+      guard.length > 0
+        ? checksReaching(
+            state,
+            guard.map(({ file }) => file),
+          )
+        : [],
   });
   return true;
 }
@@ -108,6 +116,11 @@ function mayLand(
   if (!red && shrunk.length === 0 && !awaitsClearance(unit)) return true;
 
   turn.emit({ type: "checked", purpose: "landing", units: [unit.id], results, atTip: false });
+  // No agent can mend a program that the machine lacks, or a typing error in the plan.
+  if (red?.missingProgram && red.unit !== undefined) {
+    askCannotRun(turn, red.command, red.output ?? "");
+    return false;
+  }
   if (red) {
     const failure = checkFailure(unit, red, unit.work?.parent !== step.tip);
     if (!suspectEnvironment(turn, unit, red, failure)) fail(turn, unit, failure);
@@ -136,12 +149,12 @@ function describeVanished({ command, vanished = [] }: CheckResult): string {
 export function checkFailure(unit: Unit, result: CheckResult, combined: boolean): Failure {
   const output = isRed(result) ? (result.output ?? "") : describeVanished(result);
   const how = result.status === "could-not-run" ? "could not run" : "failed";
-  const where = combined ? " once the change was merged with what had landed since" : "";
+  const where = combined ? "The check ran on this change merged with what had landed since.\n\n" : "";
   const changed = unit.attempt?.files ?? [];
   return {
     class: "C",
-    summary: `“${oneLine(result.command, 120)}” ${how}${where}.`,
-    output,
+    summary: `“${oneLine(result.command, 120)}” ${how}.`,
+    output: where + output,
     files: [...new Set([...filesNamedIn(output, changed), ...changed])].slice(0, 20),
     fingerprint: fingerprint(result.command + output),
     ...(result.unit === undefined && { check: result.command }),

@@ -162,7 +162,7 @@ export const answerPhase: AnswerHandler = (turn, { gate, option, text }) => {
   const phase = gate.phase as number;
   if (option === "replan") replanFrom(turn, gate, text);
   else if (option === "go-on") {
-    turn.decide("user", `Went on, although: ${gate.question}`, { phase });
+    turn.waive(`Went on, although: ${gate.question}`, { phase });
     turn.emit({ type: "phase-advanced", phase, passed: gate.subject === "checks" ? "checks" : "direction" });
   } else {
     turn.emit({ type: "phase-repairs", phase, repairs: 1 });

@@ -4,6 +4,7 @@ import type { Draft } from "../intake.ts";
 import type { Plan } from "../plan.ts";
 import { judgeDraft } from "../plan-faults.ts";
 import { differences, revise } from "../revision.ts";
+import { criticalPath } from "../schedule.ts";
 import { gatesOf, hasGate, openSteps, type Planning } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import { oneLine, some } from "../text.ts";
@@ -60,6 +61,15 @@ export function beginReplan(turn: Turn, request: string, from?: Gate): void {
     request,
     from,
   });
+}
+
+export function beginOptimising(turn: Turn): void {
+  const request = [
+    "Optimise this imported plan, whose order is mostly just the order in which it was written.",
+    "Give each task its files, a check that proves it, its level, its size and only its true dependencies, so that as many as possible can run at once.",
+    "Keep every task under its id. Their titles and text are kept for you, so repeat only the headings and fields.",
+  ].join(" ");
+  turn.emit({ type: "planning-began", stage: "draft", purpose: "revise", request, optimising: true });
 }
 
 export function replanFrom(turn: Turn, gate: Gate, text: string): void {
@@ -244,8 +254,18 @@ function offer(turn: Turn, plan: Plan, risks: string[]): void {
 }
 
 export function adoptPlan(turn: Turn, plan: Plan, risks: string[]): void {
-  follow(turn, revise(turn.state, plan));
-  turn.emit({ type: "risks-noted", risks });
+  const { state } = turn;
+  const revised = revise(state, plan);
+  const [changes, before] = state.planning?.optimising
+    ? [differences(state, revised), criticalPath(state)]
+    : [];
+  follow(turn, revised);
+  const gain = `The critical path goes from ${before} to ${criticalPath(state)}, where a medium task weighs 3. No item was lost.`;
+  turn.emit({
+    type: "risks-noted",
+    risks,
+    notes: changes && [gain, ...changes.filter((line) => !/^(?:Commands:| )/.test(line))],
+  });
   turn.emit(
     turn.state.planning
       ? { type: "planning-moved", stage: "write" }
@@ -254,7 +274,7 @@ export function adoptPlan(turn: Turn, plan: Plan, risks: string[]): void {
 }
 
 export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
-  const { draft, purpose, request, from } = turn.state.planning as Planning;
+  const { draft, purpose, request, from, optimising } = turn.state.planning as Planning;
   const { plan, dropped, warnings } = draft as Required<Draft>;
   if (option === "discard") return endPlanning(turn, from);
   if (option === "accept") {
@@ -262,7 +282,7 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
     return adoptPlan(turn, plan, warnings);
   }
   if (option === "drop") {
-    turn.decide("user", `Dropped the requirement ${some(dropped, 50)}.`);
+    turn.waive(`Dropped the requirement ${some(dropped, 50)}.`);
     const kept = { ...plan, requirements: plan.requirements.filter(({ id }) => !dropped.includes(id)) };
     const left = warnings.filter((warning) => !dropped.some((id) => warning.split(/[^\w.-]+/).includes(id)));
     turn.emit({
@@ -280,6 +300,7 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
     from,
     draft,
     problems,
+    optimising,
   });
 };
 

@@ -117,6 +117,8 @@ function giveUp(turn: Turn, unit: Unit): void {
     question: `Task ${unit.id} (${oneLine(leadTask(unit).title, 60)}) failed after ${count(unit.attempts, "attempt")}. ${oneLine(last?.summary ?? "")}`,
     detail: [
       shown.map((each, index) => `${numberOf(index)}. ${oneLine(each.summary, 300)}`).join("\n"),
+      unit.openFindings.length > 0 &&
+        `Critical findings still open:\n${unit.openFindings.map(({ message }) => `- ${message}`).join("\n")}`,
       unit.ladder.cause && `The debugger's finding: ${unit.ladder.cause}`,
       last?.output && `The last failure:\n${last.output}`,
     ]

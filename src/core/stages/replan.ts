@@ -82,3 +82,9 @@ export const answerEdits: AnswerHandler = (turn, { gate, option, text }) => {
   );
   turn.emit({ type: "plan-seen", digest, followed: option === "accept" });
 };
+
+/** Agents are held back only for an edit that changes what is still to do. */
+export function onEdited(turn: Turn, edited: EditedPlan): void {
+  const { clear, ended, planning } = turn.state;
+  if (clear && !ended && !planning && askAboutEdits(turn, edited)) turn.emit({ type: "preflight-due" });
+}

@@ -191,7 +191,7 @@ export const answerReviewFailed: AnswerHandler = (turn, { gate, option }) => {
   turn.decide(
     "user",
     `Waived the review of ${units.length > 0 ? `task ${some(units)}` : `phase ${phase}`}.`,
-    { phase },
+    { phase, waiver: units.length === 0 },
   );
   for (const unit of units.map((id) => unitOf(turn.state, id))) {
     if (unit.openFindings.length > 0) turn.emit({ type: "findings-waived", unit: unit.id });

@@ -1,3 +1,4 @@
+import type { SkipKind } from "../events.ts";
 import type { GateOption } from "../gates.ts";
 import { dependantsOf } from "../schedule.ts";
 import { isSettled, leadTask, taskIds, type Unit, unitOf } from "../state.ts";
@@ -13,10 +14,11 @@ function stranded(unit: Unit): Unit[] {
 
 export function skipOptions(unit: Unit): GateOption[] {
   const strands = stranded(unit).flatMap(taskIds);
-  const waiver =
-    unit.commits.length > 0
-      ? "What it has landed stays, and the report shows your waiver."
-      : "The report shows your waiver.";
+  const waiver = "The report shows your waiver.";
+  if (unit.commits.length > 0) {
+    const risk = "What it landed stays on the branch unmended. To take that out, undo the task instead.";
+    return [{ id: "skip", label: "Leave it as it landed", detail: `Gives up mending it. ${waiver}`, risk }];
+  }
   if (strands.length === 0)
     return [{ id: "skip", label: "Skip it", detail: `Nothing waits for it. ${waiver}` }];
   return [
@@ -34,6 +36,14 @@ export function skipOptions(unit: Unit): GateOption[] {
 /** The user's waiver of a unit. */
 export function skip(turn: Turn, id: string | undefined, withDependants: boolean): void {
   const unit = unitOf(turn.state, id);
+  if (unit.commits.length > 0) {
+    // Its code is on the branch, so it cannot read as skipped.
+    turn.interrupt(unit);
+    turn.waive(`Left task ${some(taskIds(unit))} as it had landed, unmended.`, { unit });
+    turn.emit({ type: "work-saved", unit: unit.id });
+    turn.emit({ type: "findings-waived", unit: unit.id });
+    return turn.need(unit, "accepted");
+  }
   const others = withDependants ? stranded(unit) : [];
   const strands = others.length > 0 ? `, which strands ${some(others.flatMap(taskIds))}` : "";
   turn.decide("user", `Skipped task ${some(taskIds(unit))}${strands}.`, { unit });
@@ -52,10 +62,10 @@ export function dropIfOptional(turn: Turn, unit: Unit): boolean {
   return true;
 }
 
-export function leaveOut(turn: Turn, unit: Unit, reason: string, dependants: Unit[]): void {
+export function leaveOut(turn: Turn, unit: Unit, reason: string, dependants: Unit[], kind?: SkipKind): void {
   for (const each of [...dependants, unit]) {
     turn.interrupt(each);
     const why = each === unit ? { reason } : { reason: `Depends on ${unit.id}`, because: unit.id };
-    turn.emit({ type: "unit-skipped", unit: each.id, ...why });
+    turn.emit({ type: "unit-skipped", unit: each.id, kind, ...why });
   }
 }

@@ -116,6 +116,16 @@ export function deliver(turn: Turn, how: DeliveryKind): void {
   if (state.tip === state.base.commit)
     throw new Refusal("not-now", `Run ${state.run} landed nothing, so there is nothing to deliver.`);
   refuseDuringDelivery(state);
+  const faulted = [...state.units.values()].filter(
+    (unit) => unit.commits.length > 0 && unit.openFindings.length > 0,
+  );
+  if (faulted.length > 0 && how !== "keep") {
+    const tasks = some(faulted.map((unit) => unit.id));
+    throw new Refusal(
+      "not-now",
+      `Task ${tasks} landed, and has a critical finding that nobody waived. Read the report; to take it anyway, merge ${state.branch} yourself.`,
+    );
+  }
   const checks = projectChecks(state, "all").filter(({ command }) => !state.waived.has(`check:${command}`));
   turn.start({ kind: "deliver", units: [], how, tip: state.tip, checks });
 }

@@ -29,7 +29,7 @@ export function completeUndo(turn: Turn, revert: Unit): void {
   const [unit, ...landed] = (revert.undoes ?? []).flatMap((id) => turn.state.units.get(id) ?? []);
   if (!unit || unit.commits.length === 0 || revert.commits.length > 1) return;
   const dependants = dependantsOf(unit).filter((each) => each.need !== "skipped" || landed.includes(each));
-  leaveOut(turn, unit, "Undone by the user", dependants);
+  leaveOut(turn, unit, "Undone by the user", dependants, "undone");
   for (const each of [unit, ...landed]) turn.emit({ type: "undone", unit: each.id });
   turn.emit({ type: "waived", keys: [unit, ...dependants].flatMap(taskIds).map((id) => `task:${id}`) });
 }

@@ -5,7 +5,7 @@ import { hasGate, openSteps, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import type { Turn } from "../turn.ts";
 import { onAudited, startAudit } from "./audit.ts";
-import { isRed, onBaseline, ownChecks, projectChecks } from "./commands.ts";
+import { askCannotRun, isRed, onBaseline, ownChecks, projectChecks } from "./commands.ts";
 import { onProbed, startProbe } from "./environment.ts";
 import { checkFailure, needsBatchReview, startLanding } from "./landing.ts";
 import { onPhaseChecked, startPhaseChecks } from "./phases.ts";
@@ -42,7 +42,7 @@ function startRevalidation(turn: Turn): boolean {
   const units = [...idleUnits(turn.state, "revalidate")];
   if (units.length === 0) return false;
   const checks = [
-    ...units.flatMap(ownChecks),
+    ...units.flatMap((unit) => ownChecks(turn.state, unit)),
     ...projectChecks(turn.state, "landing").filter((check) => !check.paths),
   ];
   turn.start({
@@ -61,7 +61,8 @@ function onRevalidated(turn: Turn, step: Step<"verify">, results: CheckResult[])
   for (const unit of step.units.map((id) => unitOf(state, id))) {
     if (unit.need !== "revalidate") continue;
     const red = results.find((result) => isRed(result) && (result.unit ?? unit.id) === unit.id);
-    if (red) fail(turn, unit, checkFailure(unit, red, false));
+    if (red?.missingProgram) askCannotRun(turn, red.command, red.output ?? "");
+    else if (red) fail(turn, unit, checkFailure(unit, red, false));
     else if (unit.attempt?.alreadyDone || (unit.level >= "L2" && !unit.cleared))
       turn.need(unit, "review-first");
     else {
@@ -78,9 +79,10 @@ function startTrial(turn: Turn): boolean {
     turn.start({
       kind: "verify",
       purpose: "before",
+      trialOf: unit.id,
       units: [],
       commit: unit.startedAt as string,
-      checks: ownChecks(unit),
+      checks: ownChecks(turn.state, unit),
     });
   return unit !== undefined;
 }
@@ -98,9 +100,7 @@ export function onVerified(turn: Turn, step: Step<"verify">, { results }: Outcom
     case "audit":
       return onAudited(turn, step, results);
     case "before": {
-      const units = [step.checks[0]?.unit ?? ""].filter(
-        (id) => turn.state.units.get(id)?.startedAt === step.commit,
-      );
+      const units = [step.trialOf ?? ""].filter((id) => turn.state.units.get(id)?.startedAt === step.commit);
       return turn.emit({ type: "checked", purpose: "before", units, results, atTip: false });
     }
   }

@@ -1,11 +1,16 @@
-import { type State, taskIds, type Unit } from "../state.ts";
+import type { SkipKind } from "../events.ts";
+import { isSettled, type State, taskIds, type Unit } from "../state.ts";
 import { count, oneLine, some } from "../text.ts";
-import { isVerified, lacksReview } from "./tasks.ts";
+import { isByPerson, isVerified, lacksReview } from "./tasks.ts";
 
 /** What a reader must know before trusting the branch. */
 export function caveatsOf(state: State): string[] {
   const units = [...state.units.values()];
-  const accepted = units.filter((unit) => unit.need === "accepted");
+  const accepted = units.filter((unit) => unit.need === "accepted" && !isByPerson(unit) && !unit.prepareFrom);
+  const leftOut = (kind?: SkipKind): Unit[] =>
+    units.filter((unit) => unit.skipped && unit.skipped.kind === kind);
+  const ticked = state.plan.tasks.filter((task) => task.done).map((task) => task.id);
+  const unreviewed = state.plan.carried?.unreviewed ?? [];
   const about = (found: Unit[], what: string): string[] => {
     const ids = found.flatMap(taskIds);
     return ids.length > 0
@@ -30,10 +35,28 @@ export function caveatsOf(state: State): string[] {
       accepted.filter((unit) => lacksReview(unit)),
       `not reviewed${state.settings.review ? "" : " (reviews are off)"}`,
     ),
+    ...(state.settings.review || accepted.length === 0 || accepted.some(lacksReview)
+      ? []
+      : ["Reviews were off, so no reviewer judged the phases' direction."]),
+    ...about(leftOut(), "skipped"),
+    ...about(leftOut("undone"), "undone"),
+    ...about(leftOut("not-selected"), "not selected"),
+    ...about(leftOut("by-hand"), "left for you to try by hand"),
     ...about(
-      units.filter((unit) => unit.need === "skipped"),
-      "skipped",
+      units.filter((unit) => unit.need === "accepted" && isByPerson(unit)),
+      "done by you, on your word",
     ),
+    ...about(
+      state.ended ? units.filter((unit) => unit.commits.length > 0 && !isSettled(unit)) : [],
+      "landed but never accepted, so reviews or their findings are still open",
+    ),
+    ...(ticked.length > 0
+      ? [`${count(ticked.length, "task")} came ticked in the plan, and went unchecked here: ${some(ticked)}.`]
+      : []),
+    ...(unreviewed.length > 0 ? [`The plan's own tool had not finished reviewing ${some(unreviewed)}.`] : []),
+    ...state.decisions
+      .filter(({ waiver }) => waiver)
+      .map(({ id, summary }) => `Your waiver ${id}: ${oneLine(summary, 300)}`),
     ...about(
       accepted.filter((unit) => unit.findings.some(({ severity }) => severity === "critical")),
       "accepted with critical findings open",
@@ -55,7 +78,7 @@ export function caveatsOf(state: State): string[] {
     ),
     ...(behind
       ? [
-          `${state.branch} is behind the run's tip (refs/stepwell/${state.run}/tip), as it was checked out. Switch away from it, then resume.`,
+          `${state.branch} is behind the run's tip, as it was checked out. Catch it up with “git merge refs/stepwell/${state.run}/tip”. Delivery takes the tip either way.`,
         ]
       : []),
   ];

@@ -1,8 +1,13 @@
 import { oneLine, printable } from "../text.ts";
 
-/** Text from a plan or an agent as one line of Markdown that shows that text: no markup, link, mention or HTML. */
+/** Text from a plan or an agent as one line of Markdown that shows that text: its code spans, but no other markup, link, mention or HTML. */
 export function plain(text: string, length = 600): string {
-  return oneLine(text, length)
+  const parts = oneLine(text, length).split(/(?<!`)`([^`]+)`(?!`)/);
+  return parts.map((part, index) => (index % 2 === 1 ? `\`${part}\`` : escaped(part))).join("");
+}
+
+function escaped(text: string): string {
+  return text
     .replace(/[\\`*_[\]<>|~&#!$]/g, "\\$&")
     .replace(/^(\d+)([.)])(?= )|^([-+=])/, "$1\\$2$3")
     .replace(/(?<=^|\W)@(?=\w)|:(?=\/\/)|(?<=\bwww)\./g, "$&\u2060");

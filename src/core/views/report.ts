@@ -3,13 +3,18 @@ import type { CheckResult } from "../checks.ts";
 import type { Requirement, Task } from "../plan.ts";
 import type { Finding } from "../results.ts";
 import { isDelivered } from "../stages/audit.ts";
+import { ownChecks } from "../stages/commands.ts";
+import { agentFor } from "../stages/outages.ts";
 import type { State, Unit } from "../state.ts";
-import { count, duration, shortCommit } from "../text.ts";
+import { count, duration, shortCommit, some } from "../text.ts";
 import { CHECK_WORDS } from "./history.ts";
 import { bullets, code, document, plain, section, table } from "./markdown.ts";
 import { runView } from "./run.ts";
-import { isVerified } from "./tasks.ts";
+import { isByPerson, isVerified } from "./tasks.ts";
 import type { RunView, TaskView } from "./types.ts";
+
+const LEVELS =
+  "L0 changes no behaviour. L1 is reviewed after it lands. L2 is reviewed twice before it lands. L3 is L2 with a person's sign-off.";
 
 export function renderReport(state: State): string {
   const view = runView(state, { live: false });
@@ -20,14 +25,22 @@ export function renderReport(state: State): string {
     summary(state, view),
     section(
       "## What was not proved",
-      bullets([...view.caveats.map((each) => plain(each)), ...kept.flatMap(doubts)]) || noDoubts(view),
+      bullets([
+        ...view.caveats.map((each) => plain(each)),
+        ...weakRequirements(state),
+        ...kept.flatMap(doubts),
+      ]) || noDoubts(view),
     ),
     section("## Checks on the final tree", finalChecks(state)),
     section(
       "## Requirements",
-      table(["Requirement", "Tasks and commits", "Evidence"], requirementRows(state)),
+      table(["Requirement", "Verdict", "Tasks and commits", "Evidence"], requirementRows(state)),
     ),
-    section("## Tasks", ...phaseTables(state, view)),
+    section("## Tasks", ...phaseTables(state, view), view.tasks.length > 0 ? LEVELS : ""),
+    section(
+      "## What the agents say they did",
+      bullets(kept.filter((unit) => unit.attempts > 0).map(account)),
+    ),
     section(
       "## Open findings",
       bullets([
@@ -48,7 +61,10 @@ export function renderReport(state: State): string {
         state.decisions.map((each) => [each.id, plain(each.task ?? ""), each.by, plain(each.summary, 2000)]),
       ),
     ),
-    section("## To try by hand", bullets(kept.flatMap(toTry))),
+    section(
+      "## To try by hand",
+      bullets([...kept, ...units.filter((unit) => unit.skipped?.kind === "by-hand")].flatMap(toTry)),
+    ),
     section("## What is left", bullets(leftOver(view))),
     section("## Workspace", bullets(state.workspace.map(({ grade, text }) => `${grade}: ${plain(text)}`))),
     section("## Time and cost", cost(state)),
@@ -63,7 +79,7 @@ function summary(state: State, view: RunView): string {
   return [
     `Run ${code(state.run)} ${standing}: ${tally("accepted")} of ${count(view.tasks.length, "task")} accepted${skipped}.`,
     `Branch ${code(state.branch)} is at ${code(shortCommit(state.tip))}, built on ${code(state.base.branch)} at ${code(shortCommit(state.base.commit))}.`,
-    "Stepwell ran every check named here itself. Reviews, findings and summaries are a model's word.",
+    `Stepwell ran every check named here itself. Summaries are the word of the agent ${code(agentFor(state, "implementer").name)}, and reviews that of ${code(agentFor(state, "reviewer").name)}.`,
     state.plan.goal && `\nGoal: ${plain(state.plan.goal, 1500)}`,
   ]
     .filter(Boolean)
@@ -99,16 +115,23 @@ function finalChecks(state: State): string {
   const stale = state.ended?.outcome !== "completed";
   if (state.auditResults.length === 0)
     return stale ? "The audit has not run." : "There were no checks to run.";
+  const before = ({ command, unit }: CheckResult): string => {
+    const idle = state.units.get(unit ?? "")?.provesNothing;
+    const base = state.baseResults.find((each) => each.command === command);
+    if (unit === undefined) return base ? outcomeOf(base) : "not run";
+    return idle ? (idle.includes(command) ? "passed" : "did not pass") : "not run";
+  };
   const rows = state.auditResults.map((result) => [
     code(result.command),
     result.unit === undefined ? "the project" : `task ${plain(result.unit)}`,
     outcomeOf(result),
+    before(result),
     String(result.exit ?? "none"),
     duration(result.ms),
     code(result.log),
   ]);
   const tree = `${stale ? "The last audit ran" : "Run"} on tree ${code(shortCommit(state.auditResults[0]?.tree ?? ""))}. \`stepwell log --full <task>\` shows logs.`;
-  return `${table(["Check", "Of", "Result", "Exit", "Time", "Log"], rows)}\n\n${tree}`;
+  return `${table(["Check", "Of", "Result", "Before the work", "Exit", "Time", "Log"], rows)}\n\n${tree}`;
 }
 
 function passedChecks(unit: Unit): string[] {
@@ -131,9 +154,53 @@ function commitsOf(unit: Unit | undefined): string {
   return unit?.commits.map((commit) => code(shortCommit(commit))).join(" ") ?? "";
 }
 
+function account(unit: Unit): string {
+  const { summary = "", files = [] } = unit.attempt ?? {};
+  const changed = files.length > 0 ? ` Changed: ${some(files.map(code), 8)}.` : "";
+  const failures =
+    unit.failures.length > 0
+      ? ` Sent back because: ${plain(unit.failures.map((each) => each.summary).join(" "), 400)}`
+      : "";
+  return `Task ${plain(unit.id)}: ${plain(summary) || "(no summary)"}${changed}${failures}`;
+}
+
+function coveringTasks({ plan }: State): Map<string, Task[]> {
+  const covering = new Map<string, Task[]>(plan.requirements.map(({ id }) => [id, []]));
+  for (const task of plan.tasks) for (const id of task.covers) covering.get(id)?.push(task);
+  return covering;
+}
+
+const PROVED = "each task has a check of its own that failed before and passes now";
+
+/** The project's checks passed before the work too, so they show only that nothing broke. */
+function verdictOn(state: State, tasks: Task[]): string {
+  const units = tasks.map((task) => state.unitOfTask.get(task.id));
+  if (tasks.length === 0 || !tasks.every((task) => isDelivered(state, task))) return "**not met**";
+  const failing = new Set(
+    state.auditResults.filter(({ status }) => status !== "passed").map(({ command }) => command),
+  );
+  const proves = (unit?: Unit): boolean =>
+    !!unit?.provesNothing &&
+    ownChecks(state, unit).some(
+      ({ command }) => !unit.provesNothing?.includes(command) && !failing.has(command),
+    );
+  if (units.every(proves)) return PROVED;
+  return units.every((unit) => unit && isVerified(unit))
+    ? "**not proved**: the checks show only that nothing broke"
+    : "**not proved**: no check vouches for it";
+}
+
+function weakRequirements(state: State): string[] {
+  const verdicts = [...coveringTasks(state)]
+    .filter(([, tasks]) => tasks.length > 0)
+    .map(([id, tasks]) => [plain(id), verdictOn(state, tasks)]);
+  return verdicts
+    .filter(([, verdict]) => verdict !== PROVED)
+    .map(([id, verdict]) => `Requirement ${id} is ${verdict}.`);
+}
+
 function requirementRows(state: State): string[][] {
-  const covering = new Map<string, Task[]>(state.plan.requirements.map(({ id }) => [id, []]));
-  for (const task of state.plan.tasks) for (const id of task.covers) covering.get(id)?.push(task);
+  const covering = coveringTasks(state);
   const evidence = (task: Task): string => {
     const unit = state.unitOfTask.get(task.id);
     if (!unit) return "ticked in the plan, not verified here";
@@ -144,6 +211,7 @@ function requirementRows(state: State): string[][] {
     const tasks = covering.get(id) ?? [];
     return [
       `${plain(id)} (${priority}): ${plain(text)}`,
+      verdictOn(state, tasks),
       tasks.map((task) => `${plain(task.id)} ${commitsOf(state.unitOfTask.get(task.id))}`.trim()).join(", "),
       tasks.map((task) => `${plain(task.id)}: ${evidence(task)}`).join(". ") || "**No task covers it**",
     ];
@@ -178,7 +246,9 @@ function finding(owner: string, { severity, file, line, message }: Finding): str
 }
 
 function toTry(unit: Unit): string[] {
-  const unverified = unit.need === "accepted" && !isVerified(unit) && unit.level !== "L0";
+  if (unit.skipped) return unit.tasks.map((task) => `[ ] Task ${plain(task.id)}: ${plain(task.title)}`);
+  const unverified =
+    unit.need === "accepted" && !isByPerson(unit) && !isVerified(unit) && unit.level !== "L0";
   const items = [
     ...(unit.attempt?.tryByHand ?? []),
     ...(unverified ? unit.tasks.map((task) => `${task.title} (no check proved it)`) : []),

@@ -53,7 +53,7 @@ export function describeStep(step: Step): string {
       return {
         baseline: "Checking the base",
         environment: "Checking the last good tip",
-        before: `Trying the check of ${step.checks[0]?.unit} without its change`,
+        before: `Trying the check of ${step.trialOf} without its change`,
         revalidate: `Checking ${tasks} on the tip`,
         phase: `Checking phase ${step.phase}`,
         audit: "Auditing the final tree",
@@ -136,7 +136,7 @@ function phaseViews(state: State, tasks: TaskView[]): PhaseView[] {
   for (const task of tasks) {
     const view = views.get(task.phase) as PhaseView;
     view.total++;
-    if (task.state === "accepted" || task.state === "skipped") view.done++;
+    if (task.state === "accepted") view.done++;
     if (view.state === "pending" && task.attempts > 0) view.state = "active";
   }
   return [...views.values()];
@@ -170,6 +170,7 @@ export function runView(state: State, { live, activity, now }: Presence): RunVie
     work: !isAtRest(state, false),
     progress: {
       done: phases.reduce((sum, phase) => sum + phase.done, 0),
+      skipped: tasks.filter((task) => task.state === "skipped").length,
       total: tasks.length,
       phase: currentPhase < 0 ? phases.length : currentPhase + 1,
       phases: phases.length,

@@ -12,6 +12,7 @@ const FAILURE_GATES: GateKind[] = ["task-failed", "rework-exhausted"];
 
 /** What a unit is doing, while a step works on it and while it waits for one. */
 const NOTES: Record<Exclude<Need, "accepted" | "skipped">, [busy: string, idle: string]> = {
+  person: ["waits for you", "waits for you"],
   prepare: ["being prepared", "waits to be prepared"],
   implement: ["being implemented", "waits for an agent"],
   "hand-over": ["being set up for you", "being set up for you"],
@@ -42,6 +43,10 @@ export function lacksReview(unit: Unit): boolean {
   );
 }
 
+export function isByPerson(unit: Unit): boolean {
+  return !!unit.tasks[0]?.byPerson && unit.attempts === 0;
+}
+
 function stateOf(state: State, unit: Unit): TaskState {
   const stopped = state.ended?.stoppedAt;
   const [gate] = stopped?.units?.includes(unit.id) ? [stopped] : unit.gates;
@@ -56,6 +61,7 @@ function stateOf(state: State, unit: Unit): TaskState {
 function noteOn(state: State, unit: Unit, moving: boolean): string {
   if (unit.need === "skipped") return unit.skipped?.reason ?? "";
   if (unit.need === "accepted") {
+    if (isByPerson(unit)) return "done by you";
     const lacks = [!isVerified(unit) && "unverified", lacksReview(unit) && "not reviewed"];
     return [unit.commits.length === 0 && "was already done", ...lacks].filter(Boolean).join(", ");
   }
@@ -68,8 +74,9 @@ function noteOn(state: State, unit: Unit, moving: boolean): string {
       .map((each) => each.unit.id);
     return `waits for ${tasks.length > 0 ? some([...new Set(tasks)], 3) : "an earlier phase"}`;
   }
-  if (!moving) return unit.startedAt === undefined ? "" : "stopped, with its work kept";
-  return NOTES[unit.need][unit.step ? 0 : 1];
+  if (!moving && unit.need !== "review-landed")
+    return unit.startedAt === undefined ? "" : "stopped, with its work kept";
+  return NOTES[unit.need][unit.step && moving ? 0 : 1];
 }
 
 export function taskView(state: State, task: Task, moving: boolean): TaskView {

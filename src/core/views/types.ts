@@ -77,7 +77,8 @@ export interface RunView {
   live: boolean;
   /** It could get further without a person. */
   work: boolean;
-  progress: { done: number; total: number; phase: number; phases: number };
+  /** `done` counts accepted tasks only. */
+  progress: { done: number; skipped: number; total: number; phase: number; phases: number };
   /** What is happening now, a line for each step. */
   current: {
     tasks: string[];

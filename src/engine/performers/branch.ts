@@ -1,7 +1,13 @@
 // The run's refs, and what to do when someone else has moved its branch.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { changeRefs, checkoutOf, listRefs, type RefChange } from "../../host/git/repository.ts";
+import {
+  changeRefs,
+  checkoutOf,
+  isBeingRebased,
+  listRefs,
+  type RefChange,
+} from "../../host/git/repository.ts";
 import { commitTree, mergeCommits } from "../../host/git/trees.ts";
 import { restorePlan } from "../plan-copies.ts";
 import { runRound } from "./checks.ts";
@@ -15,7 +21,7 @@ export const publish: Performer<"publish"> = async ({ tip, branchAt }, { reposit
   const current = refs.get(branch);
   const foreign = current !== undefined && current !== tip && current !== branchAt;
   // Moving a branch that is checked out would make the user's next commit undo the landing.
-  const follows = !foreign && (current === tip || !checkout);
+  const follows = !foreign && (current === tip || !(checkout || isBeingRebased(repository, state.branch)));
   await changeRefs(git, follows ? [own, { ref: branch, to: tip, from: current ?? null }] : [own]);
   return { branch: foreign ? "foreign" : follows ? "moved" : "checked-out" };
 };
@@ -43,7 +49,7 @@ export const adopt: Performer<"adopt"> = async ({ id, theirs, tip, branchAt, che
 
 export const restore: Performer<"restore"> = async ({ id, what, theirs }, context) => {
   const { repository, folder, state } = context;
-  if (what === "plan") return { savedAs: await restorePlan(folder, state, theirs) };
+  if (what === "plan") return restorePlan(folder, state, theirs);
   const checkout = await checkoutOf(repository, state.branch);
   if (checkout)
     return {

@@ -10,7 +10,7 @@ import { judge, type Observation, observedTests } from "../../core/judge.ts";
 import { isRed } from "../../core/stages/commands.ts";
 import type { PlannedCheck } from "../../core/steps.ts";
 import { parseTestReport } from "../../formats/test-reports.ts";
-import { checkIsAbsent } from "../../host/detect/index.ts";
+import { checkIsAbsent, missingProgram } from "../../host/detect/index.ts";
 import { readJson } from "../../host/outsiders.ts";
 import { runShell } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
@@ -18,6 +18,19 @@ import { commandOptions, describeEnding, prepareSlot, SetupFailure } from "../..
 import type { Slot } from "../../host/slots/slot.ts";
 import { type Performer, type StepContext, slotUse, withLog } from "./context.ts";
 
+const SCRIPT_PLACES = [
+  "*package.json",
+  "*akefile",
+  "*.sh",
+  "*.toml",
+  "*.config.*",
+  "*.gradle*",
+  "*pom.xml",
+  "*conftest.py",
+  "scripts/",
+  "bin/",
+  "tools/",
+];
 const LARGEST_REPORT = 32 * 2 ** 20;
 
 export interface Round {
@@ -67,8 +80,10 @@ export async function runRound(context: StepContext, round: Round): Promise<Chec
     (each) => each.length > 0,
   );
   const results = new Map<string, CheckResult>();
+  const rebased = sequences.flat().some((check) => (runner.cached(check)?.base ?? round.base) !== round.base);
+  const afresh = round.afresh || (rebased && (await readsBase(context, round)));
   const uncached = sequences.filter((sequence) => {
-    const passes = round.afresh ? [] : sequence.flatMap((check) => runner.cached(check) ?? []);
+    const passes = afresh ? [] : sequence.flatMap((check) => runner.cached(check) ?? []);
     if (passes.length === sequence.length) for (const pass of passes) results.set(pass.command, pass);
     return passes.length < sequence.length;
   });
@@ -99,6 +114,18 @@ export async function runRound(context: StepContext, round: Round): Promise<Chec
       },
     ];
   });
+}
+
+/** A check that tests only what changed since the base proves less, the later that base is. */
+async function readsBase({ repository }: StepContext, { checks, commit }: Round): Promise<boolean> {
+  if (checks.some(({ command }) => command.includes("STEPWELL_BASE"))) return true;
+  const named = [
+    ...new Set(checks.flatMap(({ command }) => command.match(/[\w./-]+\.\w+|\.\/[\w./-]+/g) ?? [])),
+  ].filter((word) => !/^\/|\.\./.test(word));
+  const args = ["grep", "-qF", "STEPWELL_BASE", commit, "--", ...SCRIPT_PLACES, ...named.slice(0, 200)];
+  return (
+    (await repository.git.call(args, { env: { GIT_LITERAL_PATHSPECS: "0" }, allow: [1, 128] })).exit !== 1
+  );
 }
 
 async function applicable(
@@ -178,7 +205,7 @@ class Runner {
     const log = `${round.name}-setup`;
     try {
       await withLog(context, log, (opened) =>
-        prepareSlot(slot, round.commit, slotUse(context, round.base, opened)),
+        prepareSlot(slot, round.commit, { ...slotUse(context, round.base, opened), exact: true }),
       );
     } catch (error) {
       if (!(error instanceof SetupFailure)) throw error;
@@ -188,6 +215,7 @@ class Runner {
         status: "could-not-run",
         tree,
         key: "",
+        base: round.base,
         exit: result.exit,
         ms: Math.round(result.ms),
         log,
@@ -237,11 +265,13 @@ class Runner {
         command,
         tree,
         key: this.key(command),
+        base: round.base,
         exit: ending.exit,
         ms: Math.round(ending.ms),
         log: name,
         ...verdict,
-        ...(ending.exit !== 0 && {
+        ...(ending.exit === 127 && { missingProgram: await missingProgram(command, slot.env) }),
+        ...(verdict.status !== "passed" && {
           output: describeEnding(ending, output),
           absent: (await this.isAbsent(slot, command)) || undefined,
         }),

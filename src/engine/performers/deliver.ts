@@ -1,13 +1,17 @@
 // The only step that touches the user's branches or a remote, and only because they asked.
+
+import { squashSubject } from "../../core/commit-message.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { describeResults, isRed, nameCommands } from "../../core/stages/commands.ts";
-import type { Step } from "../../core/steps.ts";
+import type { Outcomes, Step } from "../../core/steps.ts";
 import { clip, oneLine, shortCommit, some } from "../../core/text.ts";
 import { renderReport } from "../../core/views/report.ts";
 import { Git } from "../../host/git/git.ts";
-import { changeRefs, checkoutOf } from "../../host/git/repository.ts";
+import { changeRefs, checkoutOf, isBeingRebased } from "../../host/git/repository.ts";
 import { commitTree, mergeCommits } from "../../host/git/trees.ts";
 import { findProgram, runProgram } from "../../host/process.ts";
+import { ontoBase } from "../onto-base.ts";
+import { markUntracked } from "../write-back.ts";
 import { runRound } from "./checks.ts";
 import { type Performer, type StepContext, withLog } from "./context.ts";
 
@@ -17,36 +21,59 @@ const REMOTE_TIMEOUT_MS = 600_000;
 
 export const deliver: Performer<"deliver"> = async (step, context) => {
   try {
-    return { ok: true, message: await deliverAs(step, context) };
+    const delivered = await deliverAs(step, context);
+    if (step.how !== "keep") await markUntracked(context.state);
+    return { ok: true, ...delivered };
   } catch (error) {
     context.signal.throwIfAborted();
     return { ok: false, message: `Not delivered. ${messageOf(error)}` };
   }
 };
 
-async function deliverAs(step: Step<"deliver">, context: StepContext): Promise<string> {
-  const { repository, state } = context;
+type Delivered = Omit<Outcomes["deliver"], "ok">;
+
+async function deliverAs(step: Step<"deliver">, context: StepContext): Promise<Delivered> {
+  const { repository, state, folder } = context;
   const { git } = repository;
   const branch = await git.resolve(`refs/heads/${state.branch}`);
   if (step.how === "keep") {
     if (!branch) await changeRefs(git, [{ ref: `refs/heads/${state.branch}`, to: step.tip, from: null }]);
-    return `The work stays on ${state.branch}.`;
+    else if (!(await git.isAncestor(step.tip, branch)))
+      throw new UserError(
+        `${state.branch} lacks some of the run's work. On that branch, run “git merge ${folder.refs}/tip”.`,
+      );
+    return { message: `The work stays on ${state.branch}.` };
   }
   if (state.base.branch === "HEAD")
     throw new UserError(
       `The run started on a detached HEAD, so it has no branch to go to. Merge ${state.branch} yourself.`,
     );
-  // The user may have added commits of their own to the finished branch.
-  const theirs = branch !== undefined && branch !== step.tip && !(await git.isAncestor(branch, step.tip));
-  if (theirs && !(await git.isAncestor(step.tip, branch))) {
-    throw new UserError(
-      `${state.branch} no longer holds the run's tip, ${shortCommit(step.tip)}. Merge it yourself, or put it back.`,
-    );
-  }
-  const source = theirs ? branch : step.tip;
+  const source = await withTheirCommits(context, step.tip, branch);
   if (step.how !== "pr") return mergeIntoBase(step, context, source);
   await requireGreen(step, context, source);
-  return openPullRequest(step, context, source);
+  return { message: await openPullRequest(step, context, source) };
+}
+
+/** The user may have added commits of their own to the branch, even while it lagged behind the tip. */
+async function withTheirCommits(
+  { repository: { git }, state, signing }: StepContext,
+  tip: string,
+  branch: string | undefined,
+): Promise<string> {
+  if (branch === undefined || (await git.isAncestor(branch, tip))) return tip;
+  if (await git.isAncestor(tip, branch)) return branch;
+  const merge = (await git.isAncestor(state.published?.branchAt ?? tip, branch))
+    ? await mergeCommits(git, tip, branch)
+    : undefined;
+  if (merge?.conflicts.length !== 0)
+    throw new UserError(
+      `${state.branch} has parted from the run's tip, ${shortCommit(tip)}. Merge it yourself, or put it back.`,
+    );
+  return commitTree(git, merge.tree, {
+    parents: [tip, branch],
+    message: `Merge commits made on ${state.branch}\n`,
+    sign: signing,
+  });
 }
 
 async function requireGreen(step: Step<"deliver">, context: StepContext, commit: string): Promise<void> {
@@ -61,7 +88,11 @@ async function requireGreen(step: Step<"deliver">, context: StepContext, commit:
     );
 }
 
-async function mergeIntoBase(step: Step<"deliver">, context: StepContext, source: string): Promise<string> {
+async function mergeIntoBase(
+  step: Step<"deliver">,
+  context: StepContext,
+  source: string,
+): Promise<Delivered> {
   const { repository, state } = context;
   const { git } = repository;
   const name = state.base.branch;
@@ -69,23 +100,31 @@ async function mergeIntoBase(step: Step<"deliver">, context: StepContext, source
     git.resolve(`refs/heads/${name}`),
     checkoutOf(repository, name),
   ]);
+  if (isBeingRebased(repository, name))
+    throw new UserError(`${name} is being rebased. Finish or abort that first.`);
   // A branch with no commit yet exists only as what a checkout's HEAD names.
   if (!base && !checkout)
     throw new UserError(`The branch ${name} is gone. Create it again, or merge ${state.branch} yourself.`);
-  const { tree, conflicts } = await mergeCommits(git, base ?? source, source);
+  const { tree, conflicts } = await ontoBase(git, state, base ?? source, source);
   if (conflicts.length > 0) {
     throw new UserError(
       `${name} now conflicts with the run in ${some(conflicts)}. Merge ${name} into ${state.branch}, then deliver again.`,
     );
   }
-  if (base && tree === (await git.treeOf(base))) return `${name} already has all of the run's work.`;
+  if (base && tree === (await git.treeOf(base)))
+    return { message: `${name} already has all of the run's work.` };
 
   const squash = step.how === "squash";
   const title = oneLine(state.plan.title, 72);
   const subjects = squash
-    ? await git.text(["log", "--reverse", "--format=- %s", `${state.base.commit}..${source}`])
+    ? await git.text([
+        "log",
+        "--reverse",
+        "--format=- %s",
+        `${state.squashed?.source ?? state.base.commit}..${source}`,
+      ])
     : "";
-  const message = `${squash ? `${title}\n\n${subjects}` : `Merge ${state.branch}: ${title}`}\n\nStepwell-Run: ${state.run}\n`;
+  const message = `${squash ? `${squashSubject(state)}\n\n${subjects}` : `Merge ${state.branch}: ${title}`}\n\nStepwell-Run: ${state.run}\n`;
   const parents = [base ?? [], squash ? [] : source].flat();
   const forward = !squash && (!base || (await git.isAncestor(base, source)));
   const result = forward ? source : await commitTree(git, tree, { parents, message, sign: context.signing });
@@ -98,7 +137,10 @@ async function mergeIntoBase(step: Step<"deliver">, context: StepContext, source
     if (exit !== 0)
       throw new UserError(`Your files in ${checkout} were left as they are. Git said: ${stderr.trim()}`);
   } else await changeRefs(git, [{ ref: `refs/heads/${name}`, to: result, from: base }]);
-  return `${squash ? "Squashed" : "Merged"} ${state.branch} into ${name}, which is now at ${shortCommit(result)}.`;
+  return {
+    message: `${squash ? "Squashed" : "Merged"} ${state.branch} into ${name}, which is now at ${shortCommit(result)}.`,
+    squashed: squash ? { source, commit: result } : undefined,
+  };
 }
 
 async function openPullRequest(step: Step<"deliver">, context: StepContext, source: string): Promise<string> {

@@ -1,12 +1,18 @@
 // Turns whatever is in a slot into one inspected commit, kept under a ref.
+import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import type { FileChange, Inspection } from "../../core/changes.ts";
 import { inspectChange } from "../../core/inspection/inspect.ts";
 import { needsWholeText } from "../../core/inspection/tampering.ts";
+import { isImported } from "../../core/plan.ts";
+import { checksReaching, ownChecks } from "../../core/stages/commands.ts";
 import { declaredFiles, type Unit } from "../../core/state.ts";
 import type { AgentOutcome, ImplementOutcome } from "../../core/steps.ts";
 import { detect, isManifest } from "../../host/detect/index.ts";
 import { readChanges } from "../../host/git/changes.ts";
+import { listIgnoredWork } from "../../host/slots/outputs.ts";
 import { affectsSetup } from "../../host/slots/setup.ts";
+import type { Slot } from "../../host/slots/slot.ts";
 import type { Diagnostic } from "../api.ts";
 import { commitInSlot } from "./commit.ts";
 import type { StepContext } from "./context.ts";
@@ -22,11 +28,25 @@ export async function harvest(
   ref: string,
   { ending }: Pick<AgentOutcome<"implementer">, "ending">,
   known: Diagnostic[] = [],
-): Promise<Pick<ImplementOutcome, "change" | "withheld" | "refused" | "detected"> & { commit: string }> {
+): Promise<
+  Pick<ImplementOutcome, "change" | "withheld" | "refused" | "detected" | "ignored"> & { commit: string }
+> {
   const { slot, base } = desk;
   const { settings } = context.state;
   const result = ending.kind === "result" ? ending.result : undefined;
-  const notAdded = await slot.stage(base);
+  const isFile = (path: string): boolean =>
+    !!lstatSync(join(slot.folder, path), { throwIfNoEntry: false })?.isFile();
+  const wanted = isImported(context.state.plan)
+    ? []
+    : declaredFiles(unit).filter((path) => !/[*?]/.test(path) && isFile(path));
+  const notAdded = await slot.stage(base, wanted);
+  // Agents like to tick the plan. Those ticks would conflict with each other, and prove nothing.
+  const marked = context.state.imported?.tracked.filter((path) => !declaredFiles(unit).includes(path)) ?? [];
+  if (marked.length > 0) await slot.git.call(["reset", "-q", base, "--", ...marked]);
+  const ignoredWork = listIgnoredWork(slot.git, [
+    ...(slot.record.setup?.outputs ?? []),
+    ...slot.blueprint.included,
+  ]).catch(() => []);
   const finished = result?.outcome === "done" || result?.outcome === "already-done";
   const { commit, refused } = finished
     ? await commitInSlot(context, desk, unit, result)
@@ -43,15 +63,16 @@ export async function harvest(
     slot.save(ref, base, commit, changes),
     detecting ? detect(slot.folder) : undefined,
   ]);
-  inspection.faults.push(...newErrors(context, slot.folder, paths, known));
+  inspection.faults.push(...newErrors(context, slot.folder, paths, known), ...(await editedSubmodules(slot)));
+  const ignored = (await ignoredWork).slice(0, FILES_KEPT);
   if (notAdded) inspection.faults.push(`Git could not add everything: ${notAdded}`);
   if (changes.length > 0 && saved !== commit)
     inspection.faults.push(
       "Your changes to the files that hold secrets were not kept. Make them again without.",
     );
-  if (!saved) return { commit, withheld: inspection };
+  if (!saved) return { commit, withheld: inspection, ignored };
   const change = { work: { commit: saved, parent: base }, files: paths.slice(0, FILES_KEPT), inspection };
-  return { commit, change, refused, detected: detection?.commands };
+  return { commit, change, refused, ignored, detected: detection?.commands };
 }
 
 /** Errors in changed files that the editor showed neither before the work nor in the user's own checkout. */
@@ -67,6 +88,34 @@ function newErrors(
   return found.filter((error) => !old.has(error)).slice(0, ERRORS_SHOWN);
 }
 
+/** A commit holds only a submodule's pointer, so edits inside one would be lost unseen. */
+async function editedSubmodules({ folder, git }: Slot): Promise<string[]> {
+  if (!existsSync(join(folder, ".gitmodules"))) return [];
+  const entries = await git.fields(["config", "-z", "--file", ".gitmodules", "--get-regexp", "\\.path$"], {
+    allow: [1, 128],
+  });
+
+  const status = await git.fields([
+    "status",
+    "--porcelain",
+    "-z",
+    "--ignore-submodules=none",
+    "--untracked-files=normal",
+  ]);
+  return entries
+    .map((entry) => entry.slice(entry.indexOf("\n") + 1))
+    .filter((path) => {
+      const names = existsSync(join(folder, path)) ? readdirSync(join(folder, path)) : [];
+      return names.includes(".git")
+        ? status.some((line) => line.slice(3) === path && line[1] !== " ")
+        : names.length > 0;
+    })
+    .map(
+      (path) =>
+        `${path} is a submodule, and edits inside it cannot land. Undo them, and report what it needs`,
+    );
+}
+
 async function inspect(
   { state }: StepContext,
   { slot }: Desk,
@@ -76,10 +125,11 @@ async function inspect(
 ): Promise<Inspection> {
   const declared = declaredFiles(unit);
   const changed = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
+  const altered = changes.filter(({ status }) => status !== "added").map(({ path, from }) => from ?? path);
   const allSeen = declared.every((path) => changed.includes(path));
   const checkCommands = [
     ...state.settings.commands.checks.map((check) => check.command),
-    ...unit.tasks.flatMap((task) => task.verify),
+    ...[...ownChecks(state, unit), ...checksReaching(state, altered)].map((check) => check.command),
   ];
   const existing = allSeen ? changed : await slot.git.fields(["ls-tree", "-r", "-z", "--name-only", commit]);
   return inspectChange({ changes, declared, existing, checkCommands, findSecret: slot.findSecret });

@@ -1,6 +1,7 @@
 import type { Tampering } from "../../core/changes.ts";
 import { undoTampering } from "../../core/inspection/tampering.ts";
 import { isRed } from "../../core/stages/commands.ts";
+import { unitOf } from "../../core/state.ts";
 import type { Outcomes, Work } from "../../core/steps.ts";
 import { changeRefs } from "../../host/git/repository.ts";
 import {
@@ -13,6 +14,7 @@ import {
   pickOnto,
   readCommits,
 } from "../../host/git/trees.ts";
+import { withMarks } from "../write-back.ts";
 import { runRound } from "./checks.ts";
 import type { Performer, StepContext } from "./context.ts";
 import { settleDependencies } from "./dependency-conflicts.ts";
@@ -45,10 +47,17 @@ export const land: Performer<"land"> = async (step, context) => {
     if (merge.conflicts.length > 0) outcome.conflicts.push({ unit, files: merge.conflicts });
     else if (merge.tree === head.tree) outcome.empty.push(unit);
     else {
-      const commit = direct
-        ? own.commit
-        : await commitTree(git, merge.tree, { ...own, parents: [head.commit], sign: context.signing });
-      head = { commit, tree: merge.tree };
+      const tree = await withMarks(
+        context.repository,
+        context.state,
+        merge.tree,
+        unitOf(context.state, unit).tasks,
+      );
+      const commit =
+        direct && tree === own.tree
+          ? own.commit
+          : await commitTree(git, tree, { ...own, parents: [head.commit], sign: context.signing });
+      head = { commit, tree };
       outcome.merged.push({ unit, commit });
     }
   }
@@ -71,7 +80,13 @@ export const land: Performer<"land"> = async (step, context) => {
   if (step.guard.length > 0 && !outcome.results.some(isRed)) {
     const tree = await withoutTampering(context, step.tip, head.commit, step.guard);
     const commit = await holdTree(git, tree, step.tip);
-    outcome.guarded = await runRound(context, { ...round, name: `${step.id}-guard`, commit, tree });
+    outcome.guarded = await runRound(context, {
+      ...round,
+      checks: [...step.reached, ...checks],
+      name: `${step.id}-guard`,
+      commit,
+      tree,
+    });
   }
   return outcome;
 };

@@ -7,7 +7,7 @@ import { some } from "../../core/text.ts";
 import { examineStack, gradeWorkspace } from "../../core/workspace.ts";
 import { listRefs } from "../../host/git/repository.ts";
 import { workspaceStatus } from "../../host/git/status.ts";
-import { mergeCommits } from "../../host/git/trees.ts";
+import { ontoBase } from "../onto-base.ts";
 
 import { editedPlan } from "../plan-copies.ts";
 import type { Performer, StepContext } from "./context.ts";
@@ -81,7 +81,7 @@ async function baseMove(
 ): Promise<Parameters<typeof gradeWorkspace>[2]["base"]> {
   if (commit === undefined || commit === state.base.commit) return undefined;
   // A base with no history in common cannot be merged at all.
-  const merged = mergeCommits(git, commit, state.tip).catch(() => ({ conflicts: ["."] }));
+  const merged = ontoBase(git, state, commit, state.tip).catch(() => ({ conflicts: ["."] }));
   return {
     commit,
     changed: await git.changedFiles(state.base.commit, commit),

@@ -1,17 +1,19 @@
 // Work that needs no agent: a revert, or the user's own uncommitted changes.
+
+import type { Task } from "../../core/plan.ts";
 import { unitOf } from "../../core/state.ts";
+import type { Step } from "../../core/steps.ts";
 import { readChanges } from "../../host/git/changes.ts";
 import { holdTree, type Merge, pickOnto, withIndex } from "../../host/git/trees.ts";
+import { withMarks } from "../write-back.ts";
 import { commitInSlot } from "./commit.ts";
 import type { Performer, StepContext } from "./context.ts";
 import { atDesk, layOut } from "./dispatch.ts";
 
 export const prepare: Performer<"prepare"> = async (step, context) => {
-  const { tip, from } = step;
+  const { tip } = step;
   const unit = unitOf(context.state, step.units[0]);
-  const { tree, conflicts } = await ("revert" in from
-    ? revert(context, tip, from.revert)
-    : takeUncommitted(context, tip, from.uncommitted));
+  const { tree, conflicts } = await make(context, step);
   return atDesk(context, step, tip, async (desk) => {
     const { slot } = desk;
     await layOut(context, desk, tree);
@@ -32,6 +34,25 @@ export const prepare: Performer<"prepare"> = async (step, context) => {
     };
   });
 };
+
+async function make(context: StepContext, { tip, from, units }: Step<"prepare">): Promise<Merge> {
+  const { repository, state } = context;
+  const tasksOf = (ids: string[] = []): Task[] => ids.flatMap((id) => state.units.get(id)?.tasks ?? []);
+  if ("uncommitted" in from) return takeUncommitted(context, tip, from.uncommitted);
+  if ("marks" in from)
+    return { tree: await withMarks(repository, state, tip, tasksOf(from.marks)), conflicts: [] };
+  // Marks on neighbouring lines would conflict, so they are taken out by name.
+  const { tree, conflicts } = await revert(context, tip, from.revert);
+  const unmarked = await withMarks(
+    repository,
+    state,
+    tree,
+    tasksOf(unitOf(state, units[0]).undoes),
+    false,
+    tip,
+  );
+  return { tree: unmarked, conflicts: conflicts.filter((path) => !state.imported?.tracked.includes(path)) };
+}
 
 async function revert(
   { repository: { git }, state }: StepContext,

@@ -1,3 +1,4 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { NotARepository, UserError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
@@ -76,6 +77,21 @@ export async function checkoutOf({ git }: Repository, branch: string): Promise<s
     .slice(0, Math.max(at, 0))
     .findLast((field) => field.startsWith("worktree "))
     ?.slice("worktree ".length);
+}
+
+/** A rebase detaches HEAD, yet moves its branch when it ends, over whatever was put there meanwhile. */
+export function isBeingRebased({ common }: Repository, branch: string): boolean {
+  const linked = join(common, "worktrees");
+  const folders = [
+    common,
+    ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
+  ];
+  const names = folders.flatMap((folder) =>
+    ["rebase-merge", "rebase-apply"].map((kind) => join(folder, kind, "head-name")),
+  );
+  return names.some(
+    (file) => existsSync(file) && readFileSync(file, "utf8").trim() === `refs/heads/${branch}`,
+  );
 }
 
 export interface RefChange {

@@ -124,9 +124,11 @@ export function editTree(
 ): Promise<string> {
   return withIndex(git, start, async (env) => {
     const modes = new Map<string, string>();
+    // Too many paths for one command line are looked for in the whole tree.
+    const paths = edits.size > 100 ? [] : [...edits.keys()];
     for (const tree of new Set([modesFrom, start])) {
-      for (const entry of await git.fields(["ls-tree", "-r", "-z", "--format=%(objectmode) %(path)", tree])) {
-        modes.set(entry.slice(7), entry.slice(0, 6));
+      for (const entry of await git.fields(["ls-tree", "-r", "-z", tree, "--", ...paths])) {
+        modes.set(entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6));
       }
     }
     let input = "";

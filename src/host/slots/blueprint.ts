@@ -53,7 +53,7 @@ export async function drawBlueprint(repository: Repository): Promise<Blueprint> 
   const { git, common, root } = repository;
   const [listed, refs] = await Promise.all([
     git.fields(["config", "--list", "-z", "--show-scope"]),
-    listRefs(git, "refs/heads", "refs/tags"),
+    listRefs(git, "refs/heads", "refs/tags", "refs/remotes"),
   ]);
   // The effective settings, so that an identity chosen by `includeIf "gitdir:…"` holds in the slot too.
   const settings = listed.flatMap((entry, at): [string, string][] => {
@@ -101,7 +101,7 @@ export async function drawBlueprint(repository: Repository): Promise<Blueprint> 
   );
 
   const hash = createHash("sha256").update(config);
-  const secrets = secretValues(git.env);
+  const secrets: string[] = [];
   for (const path of [...hooks.values(), ...included.map((name) => join(root, name))]) {
     const { size, mtimeMs } = statSync(path);
     hash.update(`${path} ${size} ${mtimeMs}\n`);
@@ -109,7 +109,25 @@ export async function drawBlueprint(repository: Repository): Promise<Blueprint> 
       secrets.push(...secretValues(parseEnv(readFileSync(path, "utf8")) as NodeJS.ProcessEnv));
     }
   }
-  return { files, hooks, included, stamp: hash.digest("hex"), redact: createRedactor(secrets) };
+  return {
+    files,
+    hooks,
+    included,
+    stamp: hash.digest("hex"),
+    redact: createRedactor([...secretValues(git.env), ...(await withoutPublic(repository, secrets))]),
+  };
+}
+
+/** A development default that is also in a committed example is no secret. */
+async function withoutPublic({ git }: Repository, values: string[]): Promise<string[]> {
+  if (values.length === 0) return [];
+  const args = ["grep", "--cached", "-F", "-h", "-f", "-", "--", "*env*", "*compose*", "*.md"];
+  const found = await git.text(args, {
+    input: values.filter((value) => !value.includes("\n")).join("\n"),
+    env: { GIT_LITERAL_PATHSPECS: "0" },
+    allow: [1, 128],
+  });
+  return values.filter((value) => !found.includes(value));
 }
 
 /** Hooks that a tool such as husky keeps in an ignored folder come along too, or they would silently not run. */

@@ -4,6 +4,7 @@ import type { Settings } from "../../core/settings.ts";
 import { isSetupInput } from "../detect/index.ts";
 import type { Log } from "../log.ts";
 import { type RunResult, runShell } from "../process.ts";
+import { isBuilt, listSetupOutput } from "./outputs.ts";
 import type { Slot } from "./slot.ts";
 
 /** What a slot needs to know of the run that is using it. */
@@ -13,6 +14,8 @@ export interface SlotUse {
   mayFail(command: string): boolean;
   /** `STEPWELL_BASE` */
   base: string;
+  /** Checks must never see output that set-up built from other sources. */
+  exact?: boolean;
   log: Log;
   signal: AbortSignal;
 }
@@ -69,6 +72,12 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
   await slot.rescue();
   // What other commands made is not this set-up's output, and must not help a check to pass.
   if (slot.record.setup && slot.record.setup.key !== key) slot.remember({ setup: undefined });
+  const stale = slot.record.setup;
+  if (use.exact && stale && stale.commit !== commit && stale.outputs.some(isBuilt)) {
+    slot.remember({
+      setup: { ...stale, commit: undefined, outputs: stale.outputs.filter((path) => !isBuilt(path)) },
+    });
+  }
   const known = slot.record.setup;
   const [, fresh] = await Promise.all([
     slot.reset(commit, use.settings.caches),
@@ -78,8 +87,11 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
 
   if (slot.record.setup) slot.remember({ setup: { ...slot.record.setup, commit: undefined } });
   await runSetup(slot, use);
-  const untracked = await slot.git.fields(["ls-files", "-z", "--others", "--directory"]);
-  slot.remember({ setup: { key, commit, outputs: untracked, config: slot.readGitFile("config"), teardown } });
+  const made = { key, config: slot.readGitFile("config"), teardown };
+  // With nothing recorded, nothing of the last set-up's is hidden from the listing.
+  slot.remember({ setup: { ...made, outputs: [], folders: [] } });
+  slot.mendGitFolder(commit);
+  slot.remember({ setup: { ...made, commit, ...(await listSetupOutput(slot.git)) } });
   // Set-up may have touched tracked files, which would otherwise pass for the agent's edits.
   slot.mendGitFolder(commit);
   await slot.restoreTracked(commit);

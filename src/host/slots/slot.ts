@@ -13,14 +13,16 @@ import { readJson } from "../outsiders.ts";
 import { findSecret } from "../secrets.ts";
 import { type Blueprint, buildGitFolder, copyFiles } from "./blueprint.ts";
 
+import type { SetupOutput } from "./outputs.ts";
+
 export interface SlotRecord {
   /** Whose edits are in the folder, and so must be saved before it is reset. */
   holder?: { ref: string; base: string };
-  setup?: {
+  setup?: SetupOutput & {
     key: string;
     /** Absent when set-up has to run again, though its output may stay. */
     commit?: string;
-    outputs: string[];
+
     /** The git config as set-up left it: husky, for one, sets the path of its hooks there. */
     config: string;
     teardown: string[];
@@ -116,6 +118,8 @@ export class Slot {
     await this.restoreTracked(tree);
     const kept = [...(this.record.setup?.outputs.map(ignorePattern) ?? []), ...caches];
     if (used) await this.git.call(["clean", "-ffdxq", ...kept.map((pattern) => `--exclude=${pattern}`)]);
+    for (const name of this.record.setup?.folders ?? [])
+      mkdirSync(join(this.folder, name), { recursive: true });
     copyFiles(
       this.blueprint.included.map((name) => [join(this.repository.root, name), join(this.folder, name)]),
     );
@@ -152,13 +156,22 @@ export class Slot {
   }
 
   /** Stages all that is in the folder on top of `base`. Returns git's complaint about what it could not add. */
-  async stage(base: string): Promise<string | undefined> {
+  async stage(base: string, evenIfIgnored: string[] = []): Promise<string | undefined> {
+    // A folder that is gone holds no work. It must not read as the deletion of every file.
+    if (!existsSync(this.folder)) {
+      await this.discard();
+      await this.checkOut(base, [], base);
+    }
     this.mendGitFolder(base);
     const { exit, stderr } = await this.git.call(
       ["add", "--all", "--ignore-errors", "--no-warn-embedded-repo"],
       { allow: [1] },
     );
     const { included } = this.blueprint;
+    if (evenIfIgnored.length > 0)
+      await this.git.call(["update-index", "--add", "-z", "--stdin"], {
+        input: `${evenIfIgnored.join("\0")}\0`,
+      });
     if (included.length > 0)
       await this.git.call(["update-index", "--force-remove", "-z", "--stdin"], {
         input: `${included.join("\0")}\0`,

@@ -1,0 +1,51 @@
+// What set-up left in a slot, and what an agent left that git ignores.
+import type { Git } from "../git/git.ts";
+
+const DEPENDENCIES =
+  /^(?:.*?\/)??(?:node_modules|\.?venv|vendor|deps|\.yarn|\.pnp\.\w+(?:\.mjs)?|\.pnpm-store|\.husky|\.bundle|\.gradle|\.tox|Pods|__pycache__|[^/]+\.egg-info)(?:\/|$)/;
+const BUILD_FOLDER =
+  /(?:^|\/)(?:dist|build|out|lib|esm|cjs|types|bin|gen|generated|__generated__|target|\.next|\.nuxt|\.svelte-kit)\//;
+const CODE_FILE = /\.(?:[cm]?[jt]sx?|css|py|go|rs|java|class|jar|so|dylib|dll|node|wasm|o)$/;
+const BY_PRODUCT =
+  /(?:^|\/)(?:dist|build|out|target|coverage|htmlcov|tmp|temp|logs?|test-results|\.[^/]+)(?:\/|$)|\.(?:log|tsbuildinfo|pyc|db|sqlite3?|xml)$/;
+
+export interface SetupOutput {
+  /** Kept between uses, and never committed. */
+  outputs: string[];
+  /** Empty ones. They are made again each time, so that a task can add files to them. */
+  folders: string[];
+}
+
+/** Outside dependency folders, files that git does not ignore are named one by one, so a task's files beside them still count. */
+export async function listSetupOutput(git: Git): Promise<SetupOutput> {
+  const others = ["ls-files", "-z", "--others", "--exclude-standard"];
+  const [ignored, files, collapsed] = await Promise.all([
+    git.fields([...others, "--ignored", "--directory"]),
+    git.fields(others),
+    git.fields([...others, "--directory"]),
+  ]);
+  const named = new Set(files.map((path) => DEPENDENCIES.exec(path)?.[0] ?? path));
+  const outputs = [...new Set([...ignored, ...named])];
+  return { outputs, folders: collapsed.filter((path) => path.endsWith("/") && !outputs.includes(path)) };
+}
+
+/** Output that set-up made from the project's sources, as `prepare` scripts do. It is stale once any of them changes. */
+export function isBuilt(path: string): boolean {
+  return !DEPENDENCIES.test(path) && (BUILD_FOLDER.test(path) || CODE_FILE.test(path));
+}
+
+/** Ignored files that are neither set-up's nor a tool's usual by-products: work that a commit would lose unseen. */
+export async function listIgnoredWork(git: Git, known: string[]): Promise<string[]> {
+  const ignored = await git.fields([
+    "ls-files",
+    "-z",
+    "--others",
+    "--ignored",
+    "--exclude-standard",
+    "--directory",
+    "--no-empty-directory",
+  ]);
+  const isKnown = (path: string): boolean =>
+    known.some((each) => each.startsWith(path) || path.startsWith(each));
+  return ignored.filter((path) => !DEPENDENCIES.test(path) && !BY_PRODUCT.test(path) && !isKnown(path));
+}

@@ -34,9 +34,8 @@ export function looksLikeFile(word: string): boolean {
 /** The text is Markdown where the source has structure. Whatever stands in the way is a `UserError`. */
 export async function readPrd(path: string): Promise<{ title: string; text: string }> {
   const source = await extract(path);
-  const text = printable(source.replace(/\r\n?|\f/g, "\n"))
-    .replace(/^\s*\n/, "")
-    .trimEnd();
+  const lines = source.split(/\r\n?|[\n\f]/).map((line) => printable(line).trimEnd());
+  const text = lines.join("\n").replace(/^\n+/, "").trimEnd();
   if (!text)
     throw new UserError(
       `The PRD ${path} is empty. Describe what to build in it, or give a sentence instead.`,

@@ -22,7 +22,7 @@ const read = (name: string, content: string | Uint8Array): ReturnType<typeof rea
   readPrd(path.join(folderWith({ [name]: content }), name));
 
 test("Markdown saved on Windows reads as it does elsewhere", async () => {
-  expect(await read("prd.md", "\ufeff\r\n# 重置密码\r\n\r\n- By e-mail\r\n")).toEqual({
+  expect(await read("prd.md", "\ufeff\r\n# 重置密码 \r\n\r\n- By e-mail\r\n")).toEqual({
     title: "重置密码",
     text: "# 重置密码\n\n- By e-mail",
   });

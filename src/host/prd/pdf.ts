@@ -1,9 +1,26 @@
 import { setImmediate } from "node:timers/promises";
-import { getDocumentProxy } from "unpdf";
+import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { UserError } from "../../core/errors.ts";
 import { checkLength, PRD_LIMITS, tooLarge } from "./limits.ts";
 
+/** PDF.js writes to `navigator` as it loads, and VS Code makes that a getter which gives nothing. */
+async function loadPdfJs(): Promise<void> {
+  const original = Object.getOwnPropertyDescriptor(globalThis, "navigator");
+  Object.defineProperty(globalThis, "navigator", { value: {}, configurable: true, writable: true });
+  try {
+    await getResolvedPDFJS();
+  } finally {
+    // Other extensions take a `navigator` to mean that they are in a browser.
+    if (original) Object.defineProperty(globalThis, "navigator", original);
+    else Reflect.deleteProperty(globalThis, "navigator");
+  }
+}
+
+let loaded: Promise<void> | undefined;
+
 export async function readPdf(path: string, bytes: Buffer): Promise<string> {
+  loaded ??= loadPdfJs();
+  await loaded;
   let lacksEncoding = false;
   /** PDF.js asks this for an encoding that the file only names. With none, it drops that font's text in silence. */
   class CMapReaderFactory {
@@ -26,7 +43,8 @@ export async function readPdf(path: string, bytes: Buffer): Promise<string> {
     for (let page = 1; page <= pdf.numPages; page++) {
       const { items } = await (await pdf.getPage(page)).getTextContent();
       const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
-      pages.push(text.trim());
+      // Chinese fonts map some characters to look-alike radicals, which no search would match.
+      pages.push(text.replace(/[\u2f00-\u2fd5]/g, (radical) => radical.normalize("NFKC")).trim());
       length += text.length;
       checkLength(path, length);
       // PDF.js works on this thread, which the editor shares.

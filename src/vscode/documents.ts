@@ -17,12 +17,19 @@ export function textUri(target: Target, title: string, log?: string): vscode.Uri
   return vscode.Uri.from({ scheme: TEXT_SCHEME, path: name, query: idOf(target, log) });
 }
 
-export async function showText(uri: vscode.Uri): Promise<void> {
+export async function showText(uri: vscode.Uri, viewColumn?: vscode.ViewColumn): Promise<void> {
   let document = await vscode.workspace.openTextDocument(uri);
   if (document.languageId !== LANGUAGE) {
     document = await vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
   }
-  await vscode.window.showTextDocument(document, { preview: true });
+  await vscode.window.showTextDocument(document, { preview: true, viewColumn });
+}
+
+/** Texts that belong to no run, by their place here. */
+const pages: string[] = [];
+
+export function showPage(title: string, text: string): Promise<void> {
+  return showText(textUri({ root: "", run: "" }, title, String(pages.push(text) - 1)));
 }
 
 /** Serves gates, histories and logs as read-only plain text that follows the run. */
@@ -31,6 +38,7 @@ export function serveTexts(workspace: Workspace): vscode.Disposable {
   const read = async (uri: vscode.Uri): Promise<string> => {
     await workspace.ready;
     const { root, run, task, gate, part: log } = parseId(uri.query);
+    if (!run) return pages[Number(log)] ?? "This page is gone.\n";
     const project = workspace.project({ root });
     if (gate) {
       const open = (await project.view(run)).gates.find(({ id }) => id === gate);

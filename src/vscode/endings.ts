@@ -35,7 +35,12 @@ function announce({ target, view }: OpenRun): void {
     const text = [`“${view.title}” is complete: ${tally}.`, ...caveats].join(" ");
     notify(caveats.length > 0 ? "warning" : "info", text, action("Deliver…", "deliver"), diff, report);
   } else if (view.mode === "failed") {
-    notify("warning", `“${view.title}” stopped at a failure: ${tally}.`, report, action("Resume", "resume"));
+    notify(
+      "warning",
+      `“${view.title}” stopped at a failure${view.progress.total > 0 ? `: ${tally}` : ""}.`,
+      report,
+      action("Resume", "resume"),
+    );
   } else {
     const kept = view.progress.done > 0;
     notify(

@@ -1,11 +1,15 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
+import { registerParticipant } from "./chat/participant.ts";
+import { registerTools } from "./chat/tools.ts";
 import { registerCommands } from "./commands/register.ts";
 import { serveTexts } from "./documents.ts";
 import { Driver } from "./driver.ts";
 import { announceEndings } from "./endings.ts";
 import { withoutEditorVariables } from "./environment.ts";
+import { errorsUnder } from "./files.ts";
 import { GateAnnouncer } from "./gates/announce.ts";
 import { serveGatePages } from "./gates/page.ts";
+import { editorModels } from "./lm/models.ts";
 import { Output } from "./output.ts";
 import { resumeOnOpening } from "./reopen.ts";
 import { showStatus } from "./status.ts";
@@ -19,11 +23,17 @@ let driver: Driver | undefined;
 export function activate(extension: vscode.ExtensionContext): void {
   const output = new Output();
   const workspace = new Workspace(
-    { resources: extension.asAbsolutePath("resources"), env: withoutEditorVariables(process.env) },
+    {
+      resources: extension.asAbsolutePath("resources"),
+      env: withoutEditorVariables(process.env),
+      languageModel: editorModels,
+      diagnostics: errorsUnder,
+    },
     output,
   );
   driver = new Driver(workspace, output, extension.workspaceState);
   const announcer = new GateAnnouncer(workspace);
+  const context = { workspace, driver, announcer, output, memory: extension.globalState };
   extension.subscriptions.push(
     workspace,
     new RunsTree(workspace),
@@ -34,7 +44,9 @@ export function activate(extension: vscode.ExtensionContext): void {
     announcer,
     announceEndings(workspace),
     resumeOnOpening(workspace, driver),
-    ...registerCommands({ workspace, driver, announcer, output, memory: extension.globalState }),
+    ...registerCommands(context),
+    ...registerTools(context, extension.extension.packageJSON.contributes.languageModelTools),
+    registerParticipant(context, vscode.Uri.joinPath(extension.extensionUri, "media", "icon.png")),
     output,
   );
 }

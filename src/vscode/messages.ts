@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../core/errors.ts";
+import { printable } from "../core/text.ts";
 import { plain } from "./plain.ts";
 
 export interface Action {
@@ -9,6 +10,7 @@ export interface Action {
 }
 
 const MESSAGE_LENGTH = 900;
+const DIALOG_LINES = 20;
 
 /** Shows a notification and runs the action that is clicked. Nothing waits for it: it may never be. */
 export function notify(tone: "info" | "warning" | "error", text: string, ...actions: Action[]): void {
@@ -33,9 +35,14 @@ export function showError(error: unknown, output: { write(text: string): void })
   }
 }
 
+/** Shows all of `detail`, line for line: a dialog renders no markup there. */
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
-  const options = { modal: true, detail: plain(detail, MESSAGE_LENGTH) };
+  const options = { modal: true, detail: printable(detail) };
   return (await vscode.window.showWarningMessage(plain(question), options, button)) === button;
+}
+
+export function fitsDialog(text: string): boolean {
+  return text.length <= MESSAGE_LENGTH && text.split("\n").length <= DIALOG_LINES;
 }
 
 /** Resolves to undefined when dismissed, and to "" when an optional text is left out. */

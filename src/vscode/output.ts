@@ -8,9 +8,13 @@ export function clockOf(at: number): string {
   return new Date(at).toTimeString().slice(0, 8);
 }
 
+export function historyMark({ tone }: Entry): string {
+  return MARKS[tone];
+}
+
 export function historyLine(entry: Entry, prefix = ""): string {
   const text = printable(entry.text).replaceAll("\n", "\n           ");
-  return `${clockOf(entry.at)} ${MARKS[entry.tone]} ${prefix}${text}`;
+  return `${clockOf(entry.at)} ${historyMark(entry)} ${prefix}${text}`;
 }
 
 /** The history of every run as it happens, and the details of errors. */

@@ -6,6 +6,9 @@ import type { Output } from "./output.ts";
 /** Agents report many times a second; a person needs far fewer pictures than that. */
 const REFRESH_MS = 200;
 
+/** A context warning lapses with time alone, which no change announces. */
+const WARNING_MS = 10_000;
+
 /** One project's runs as last seen, kept fresh whoever drives them. */
 export class Repository {
   /** Newest first. A run that did not change keeps its object. */
@@ -15,6 +18,7 @@ export class Repository {
   private readonly stale = new Set<string>();
   private readonly unwatch: () => void;
   private timer: NodeJS.Timeout | undefined;
+  private warningTimer: NodeJS.Timeout | undefined;
   private reading: Promise<void> = Promise.resolve();
 
   constructor(
@@ -34,6 +38,7 @@ export class Repository {
     this.reading = this.reading
       .then(() => (runs ? this.readSome(runs).catch(() => this.readAll()) : this.readAll()))
       .then(this.changed)
+      .then(() => this.watchWarnings())
       .catch((error) =>
         this.output.write(`Cannot read the runs of ${this.project.root}: ${messageOf(error)}`),
       );
@@ -44,6 +49,13 @@ export class Repository {
     this.unwatch();
     this.stale.clear();
     clearTimeout(this.timer);
+    clearTimeout(this.warningTimer);
+  }
+
+  private watchWarnings(): void {
+    clearTimeout(this.warningTimer);
+    const runs = this.runs.filter((view) => view.contextWarning).map((view) => view.run);
+    if (runs.length > 0) this.warningTimer = setTimeout(() => void this.refresh(runs), WARNING_MS);
   }
 
   private async refreshStale(): Promise<void> {

@@ -15,10 +15,17 @@ export function hasEnded(view: RunView): boolean {
   return ["completed", "failed", "cancelled"].includes(standingOf(view));
 }
 
-/** "2/6 · needs you" */
+/** "2/6 · needs you", with no count until there is a plan. */
 export function summaryOf(view: RunView): string {
   const standing = standingOf(view);
   const delivered = standing === "completed" && view.delivery?.ok && view.delivery.how !== "keep";
-  const word = delivered ? "delivered" : standing === "waiting" ? "needs you" : standing;
-  return `${view.progress.done}/${view.progress.total} · ${word}`;
+  const planning = standing === "working" && view.mode === "planning";
+  const word = delivered
+    ? "delivered"
+    : planning
+      ? "planning"
+      : standing === "waiting"
+        ? "needs you"
+        : standing;
+  return view.progress.total > 0 ? `${view.progress.done}/${view.progress.total} · ${word}` : word;
 }

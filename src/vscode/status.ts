@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { count } from "../core/text.ts";
-import { plain } from "./plain.ts";
-import { hasEnded, standingOf, summaryOf } from "./standing.ts";
+import { hasEnded } from "./standing.ts";
+import { statusLook } from "./status-look.ts";
+import { idOf } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** One item for all unfinished runs, hidden when there are none. */
@@ -14,17 +14,20 @@ export function showStatus(workspace: Workspace): vscode.Disposable {
       item.hide();
       return;
     }
-    const gates = workspace.gates.length;
-    const working = views.some((view) => standingOf(view) === "working");
-    const done = views.reduce((sum, view) => sum + view.progress.done, 0);
-    const total = views.reduce((sum, view) => sum + view.progress.total, 0);
-    const text = `Stepwell ${done}/${total}${gates > 0 ? ` · ${count(gates, "question")}` : ""}`;
-    item.text = `$(${gates > 0 ? "bell-dot" : working ? "sync~spin" : "debug-pause"}) ${text}`;
+    const { icon, text, tone, tooltip } = statusLook(views);
+    item.text = `$(${icon}) ${text}`;
     item.accessibilityInformation = { label: text };
-    item.tooltip = views.map((view) => `${plain(view.title, 60)}: ${summaryOf(view)}`).join("\n");
-    item.backgroundColor = gates > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    item.command = gates > 0 ? "stepwell.answer" : "stepwell.runs.focus";
+    item.tooltip = new vscode.MarkdownString(tooltip);
+    item.backgroundColor = tone && new vscode.ThemeColor(`statusBarItem.${tone}Background`);
+    item.command = clickOn(workspace);
     item.show();
   };
   return vscode.Disposable.from(item, workspace.onDidChange(update));
+}
+
+function clickOn({ gates }: Workspace): string | vscode.Command {
+  const inChat = gates.find(({ view, gate }) => view.mode === "awaiting_clear" && gate.folder);
+  if (inChat)
+    return { title: "Open a new chat", command: "stepwell.takeOverInChat", arguments: [idOf(inChat.target)] };
+  return gates.length > 0 ? "stepwell.answer" : "stepwell.runs.focus";
 }

@@ -58,6 +58,27 @@ export class Workspace implements vscode.Disposable {
     );
   }
 
+  view({ root, run }: Target): RunView | undefined {
+    return this.find(root)?.runs.find((view) => view.run === run);
+  }
+
+  gatesOf({ root, run }: Target): OpenGate[] {
+    return this.gates.filter(({ target }) => target.root === root && target.run === run);
+  }
+
+  /** Tests now, and after each change, until the test holds or the token is cancelled. */
+  until(holds: () => boolean, token?: vscode.CancellationToken): Promise<void> {
+    return new Promise((resolve) => {
+      const test = (): void => {
+        if (!token?.isCancellationRequested && !holds()) return;
+        for (const listener of listeners) listener?.dispose();
+        resolve();
+      };
+      const listeners = [this.onDidChange(test), token?.onCancellationRequested(test)];
+      test();
+    });
+  }
+
   repository(root: string): Repository {
     const found = this.find(root);
     if (!found) throw new UserError(`${root} is no longer open in this window.`);

@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { withoutEditorVariables } from "../../src/vscode/environment.ts";
@@ -25,7 +24,7 @@ test("a task's row says what its agent is doing, keeps its id, and spins only wh
     progress: { done: 0, total: 1 },
     usage: { dispatches: 0, minutes: 0 },
     phases: [{ id: 1, title: "One", state: "active", done: 0, total: 1 }],
-    tasks: [{ ...task, summary: "", requires: [], findings: [], can: [] }],
+    tasks: [{ ...task, summary: "", requires: [], findings: [], can: [], usage: { dispatches: 0 } }],
     current: [{ tasks: ["1"], text: "Implementing 1", activity: "Editing a.js" }],
   };
   const rowOf = (changes) =>
@@ -66,18 +65,4 @@ test("agents and checks get the user's variables, and none of the editor's", () 
   const editor = { ELECTRON_RUN_AS_NODE: "1", VSCODE_GIT_ASKPASS_MAIN: "main.js", GIT_ASKPASS: "askpass.sh" };
   expect(withoutEditorVariables({ ...user, ...editor })).toEqual(user);
   expect(withoutEditorVariables({ GIT_ASKPASS: "mine" })).toEqual({ GIT_ASKPASS: "mine" });
-});
-
-test("no row has more than three inline actions, and a project cannot name a program in its settings", () => {
-  const { contributes } = JSON.parse(fs.readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
-  const inline = contributes.menus["view/item/context"].filter(({ group }) => group.startsWith("inline"));
-  const standings = ["working", "waiting", "interrupted", "paused", "completed", "failed", "cancelled"];
-  for (const context of [...standings.map((each) => `run ${each}`), "task retry skip undo started landed"]) {
-    const shown = inline.filter(({ when }) =>
-      new RegExp(/=~ \/(.*)\//.exec(when)?.[1] ?? "^gate$").test(context),
-    );
-    expect(shown.length, context).toBeLessThanOrEqual(3);
-  }
-  const { "stepwell.agent": agent, "stepwell.agentCommand": command } = contributes.configuration.properties;
-  expect([agent.scope, command.scope]).toEqual(["machine", "machine"]);
 });

@@ -1,43 +1,127 @@
 import * as vscode from "vscode";
+import { UserError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/settings.ts";
-import type { Project } from "../../engine/api.ts";
-import { askText } from "../messages.ts";
+import type { ChatModel, Project } from "../../engine/api.ts";
+import { editorModels } from "../lm/models.ts";
+import { askText, notify } from "../messages.ts";
 import { plain } from "../plain.ts";
+import type { Command } from "./context.ts";
+import { installAgent } from "./install.ts";
+import { pickProject } from "./pick.ts";
 
+const EDITOR = "editor";
 const LAST_COMMAND = "lastAgentCommand";
+const EDITOR_CHOSEN = "editorAgentChosen";
 
 type AgentChoice = Pick<RunOptions, "agent" | "agentCommand">;
+type Listed = Awaited<ReturnType<Project["agents"]>>["known"][number];
+
+const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("stepwell");
+
+/** The agent that the editor's settings name, if they name one. */
+export function agentInSettings(): AgentChoice | undefined {
+  const agentCommand = settings().get<string>("agentCommand")?.trim();
+  const agent = settings().get<string>("agent")?.trim();
+  return agentCommand ? { agentCommand } : agent ? { agent } : undefined;
+}
 
 /** The agent from the settings, else the project's default, else the user's choice. */
-export async function chooseAgent(
+export async function agentFor(project: Project, memory: vscode.Memento): Promise<AgentChoice | undefined> {
+  const set = agentInSettings();
+  if (set) return set;
+  const { known, default: usual } = await project.agents();
+  // The editor's models are the default only for want of another, and may bill each request: ask once.
+  const settled =
+    usual === EDITOR
+      ? memory.get(EDITOR_CHOSEN) && (await editorModels.models()).length > 0
+      : usual && known.find(({ name }) => name === usual)?.installed !== false;
+  if (settled) return {};
+  const chosen = await pickAgent(project, known, memory);
+  // Naming the default would override the project's agents for each role.
+  return chosen?.agent && chosen.agent === usual ? {} : chosen;
+}
+
+export const chooseAgent: Command = async ({ workspace, memory }) => {
+  const project = await pickProject(workspace);
+  const chosen = project && (await pickAgent(project, (await project.agents()).known, memory));
+  if (!chosen) return;
+  for (const key of ["agent", "agentCommand"] as const)
+    await settings().update(key, chosen[key], vscode.ConfigurationTarget.Global);
+  const doctor = { title: "Test It", command: "stepwell.doctor" };
+  notify("info", `Runs started in the editor now use ${chosen.agent ?? chosen.agentCommand}.`, doctor);
+};
+
+async function pickAgent(
   project: Project,
+  known: Listed[],
   memory: vscode.Memento,
 ): Promise<AgentChoice | undefined> {
-  const settings = vscode.workspace.getConfiguration("stepwell");
-  const agentCommand = settings.get<string>("agentCommand")?.trim();
-  if (agentCommand) return { agentCommand };
-  const agent = settings.get<string>("agent")?.trim();
-  if (agent) return { agent };
-
-  const { known, default: usual } = await project.agents();
-  if (usual && known.find(({ name }) => name === usual)?.installed !== false) return {};
-  const agents = (installed: boolean) =>
-    known
-      .filter((each) => each.installed === installed)
-      .map(({ name }) => ({ label: plain(name), description: installed ? "" : "not installed", name }));
-  const typed = {
-    label: "$(terminal) Type a command…",
-    description: "any program that takes a prompt on standard input",
-    alwaysShow: true,
-    name: undefined,
+  const models = await editorModels.models();
+  const item = (agent: Listed): vscode.QuickPickItem & { agent?: Listed } => {
+    const editor = agent.name === EDITOR;
+    const state = editor
+      ? (models[0]?.name ?? "none is set up")
+      : agent.installed
+        ? agent.name
+        : agent.install;
+    return {
+      label: `$(${editor ? "sparkle" : agent.installed ? "check" : "cloud-download"}) ${plain(agent.title)}`,
+      description: plain(state ?? "not installed"),
+      agent,
+    };
   };
-  const chosen = await vscode.window.showQuickPick([...agents(true), typed, ...agents(false)], {
-    title: "Run Plan",
+  const others = known.filter(({ name }) => name !== EDITOR);
+  const missing = others.filter(({ installed }) => !installed);
+  const items: ReturnType<typeof item>[] = [
+    ...others.filter(({ installed }) => installed).map(item),
+    ...known.filter(({ name }) => name === EDITOR).map(item),
+    {
+      label: "$(terminal) Type a command…",
+      description: "any program that reads a prompt",
+      alwaysShow: true,
+    },
+    { label: "not installed", kind: vscode.QuickPickItemKind.Separator },
+    ...missing.map(item),
+  ];
+  const chosen = await vscode.window.showQuickPick(items, {
+    title: "Agent",
     placeHolder: "Choose the agent that does the work",
     ignoreFocusOut: true,
   });
   if (!chosen) return undefined;
-  if (chosen.name) return { agent: chosen.name };
+  const { agent } = chosen;
+  if (!agent) return askCommand(memory);
+  const ready =
+    agent.name === EDITOR
+      ? await pickModel(models, memory)
+      : agent.installed || (await installAgent(project, agent));
+  return ready ? { agent: agent.name } : undefined;
+}
+
+async function pickModel(models: ChatModel[], memory: vscode.Memento): Promise<boolean> {
+  if (models.length === 0) {
+    throw new UserError(
+      "The editor has no chat model that can call tools. Sign in to one in the Chat view, or choose another agent.",
+    );
+  }
+  if (models.length > 1) {
+    const items = models.map(({ id, name, family }) => ({
+      label: plain(name),
+      description: plain(family),
+      id,
+    }));
+    const chosen = await vscode.window.showQuickPick(items, {
+      title: "Agent",
+      placeHolder: "Choose the model",
+    });
+    if (!chosen) return false;
+    await settings().update("model", chosen.id, vscode.ConfigurationTarget.Global);
+  }
+  await memory.update(EDITOR_CHOSEN, true);
+  return true;
+}
+
+async function askCommand(memory: vscode.Memento): Promise<AgentChoice | undefined> {
   const command = await askText({
     title: "Agent Command",
     prompt: "A shell command. It runs in a copy of the project, with the prompt on standard input.",

@@ -1,17 +1,23 @@
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
 import type { GateView } from "../../core/views/types.ts";
+import { placesOfPlan, saveEdits } from "../files.ts";
+import { interview } from "../gates/interview.ts";
+import { optionItem } from "../gates/items.ts";
 import { isGatePageVisible, showGatePage } from "../gates/page.ts";
-import { asksConsent, optionFacts, optionTitle, recommendedFirst } from "../gates/text.ts";
+import { asksConsent, isIntake, recommendedFirst } from "../gates/text.ts";
 import { askText, notify } from "../messages.ts";
 import { plain } from "../plain.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
-import type { Command } from "./context.ts";
+import type { Command, Context } from "./context.ts";
 import { subjectOf } from "./pick.ts";
 
+/** Where a button was pressed that has all of its gate above it, and shows by itself what follows. */
+export const IN_CHAT = "chat";
+
 /** `clicked` is the id of the option whose button was pressed, if one was. */
-export const answer: Command = async ({ workspace, driver, announcer }, subject, clicked) => {
-  const open = await pickGate(workspace, subject);
+export const answer: Command = async (context, subject, clicked, where) => {
+  const open = await pickGate(context.workspace, subject);
   if (!open) return;
   const { gate, target } = open;
   if (!vscode.workspace.isTrusted) {
@@ -22,22 +28,35 @@ export const answer: Command = async ({ workspace, driver, announcer }, subject,
     });
     return;
   }
-  // Nobody should agree to what is out of sight: a notification outlives the page that it came
-  // with, and a quick-pick would cover the page's first lines.
-  if (asksConsent(gate) && !isGatePageVisible(open)) {
-    await announcer.present(open);
+  let option = gate.options.find(({ id }) => id === clicked);
+  if (option && where === IN_CHAT) {
+    await answerGate(context, open, option.id);
     return;
   }
-  let option = gate.options.find(({ id }) => id === clicked);
-  if (!option) {
-    if (gate.detail.trim() || gate.advice) await showGatePage(open);
-    option = await pickOption(gate);
-    if (!option) return;
-  }
-  const text = option.text ? await askText({ title: option.label, ...option.text }) : "";
-  if (text === undefined) return;
-  await driver.steer(target, { type: "answer", gate: gate.id, option: option.id, ...(text && { text }) });
+  // Nobody should agree to what is out of sight: a notification outlives the page that it came
+  // with, and a quick-pick would cover the page's first lines.
+  if (asksConsent(gate) && !isGatePageVisible(open)) return context.announcer.present(open);
+  if (!option && isIntake(gate)) return interview(context, target);
+  if (!option && (gate.detail.trim() || gate.advice)) await showGatePage(open);
+  option ??= await pickOption(gate);
+  if (!option || !(await answerGate(context, open, option.id))) return;
+  if (isIntake(gate) || gate.kind === "before-implementation") await interview(context, target);
 };
+
+/** Asks for the option's text, if it takes one. False if the user gave up there. */
+export async function answerGate(
+  { driver }: Context,
+  { gate, target }: OpenGate,
+  id: string,
+): Promise<boolean> {
+  const option = gate.options.find((each) => each.id === id);
+  const text = option?.text ? await askText({ title: option.label, ...option.text }) : "";
+  if (text === undefined) return false;
+  if (id !== "cancel")
+    await saveEdits(...(gate.files ?? []).flatMap(placesOfPlan), ...(gate.folder ? [gate.folder] : []));
+  await driver.steer(target, { type: "answer", gate: gate.id, option: id, ...(text && { text }) });
+  return true;
+}
 
 async function pickGate(workspace: Workspace, subject: unknown): Promise<OpenGate | undefined> {
   const given = await subjectOf(workspace, subject);
@@ -58,16 +77,7 @@ async function pickGate(workspace: Workspace, subject: unknown): Promise<OpenGat
 }
 
 async function pickOption(gate: GateView): Promise<GateOption | undefined> {
-  const items = recommendedFirst(gate).map((option) => {
-    const recommended = option.id === gate.recommended;
-    const reason = gate.reason ? `Recommended: ${gate.reason}` : "Recommended";
-    return {
-      label: `$(${recommended ? "star-full" : "blank"}) ${plain(optionTitle(option))}`,
-      description: recommended ? plain(reason) : undefined,
-      detail: `$(blank) ${plain([option.detail, ...optionFacts(option)].join(" · "), 600)}`,
-      option,
-    };
-  });
+  const items = recommendedFirst(gate).map((option) => optionItem(gate, option));
   const chosen = await vscode.window.showQuickPick(items, {
     title: plain(gate.question),
     placeHolder: gate.advice

@@ -14,4 +14,4 @@ export interface Context {
 }
 
 /** `subject` is a row's id, a file from a menu, or nothing from the palette. */
-export type Command = (context: Context, subject: unknown, extra: unknown) => Promise<void>;
+export type Command = (context: Context, subject: unknown, ...extra: unknown[]) => Promise<void>;

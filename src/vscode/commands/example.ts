@@ -7,7 +7,7 @@ import { UserError } from "../../core/errors.ts";
 import type { ProjectOptions } from "../../engine/api.ts";
 import { withProgress } from "../messages.ts";
 import type { Command } from "./context.ts";
-import { startRun } from "./start.ts";
+import { accompany, launch } from "./launch.ts";
 
 /** Runs the bundled plan in a scratch repository, which joins the tree without changing the window's folders. */
 export const tryExample: Command = async (context) => {
@@ -15,8 +15,9 @@ export const tryExample: Command = async (context) => {
   const root = await withProgress("Preparing the example", () => createScratchProject(options));
   const agent = path.join(options.resources, "example", "agent.js");
   const quoted = process.platform === "win32" ? `"${agent}"` : `'${agent.replaceAll("'", "'\\''")}'`;
-  const repository = await context.workspace.open(root);
-  await startRun(context, repository, path.join(root, "plan.md"), { agentCommand: `node ${quoted}` });
+  const { project } = await context.workspace.open(root);
+  const create = (): Promise<string> => project.create("plan.md", { agentCommand: `node ${quoted}` });
+  await accompany(context, await launch(context, project, create));
 };
 
 async function createScratchProject({ resources, env }: ProjectOptions): Promise<string> {

@@ -7,28 +7,16 @@ import { plain } from "../plain.ts";
 import { hasEnded } from "../standing.ts";
 import { idOf } from "../target.ts";
 import type { Command } from "./context.ts";
+import { openFolder } from "./folders.ts";
 import { pickRun } from "./pick.ts";
 
 export const openResult: Command = async ({ workspace }, subject) => {
   const run = await pickRun(workspace, subject, "open");
   if (!run) return;
   const { target, view } = run;
-  const where = await vscode.window.showQuickPick(
-    [
-      { label: "$(empty-window) In a new window", terminal: false },
-      { label: "$(terminal) In a terminal", terminal: true },
-    ],
-    { placeHolder: plain(`Open ${view.branch} in a folder of its own, with set-up done`) },
+  await openFolder(`Open ${view.branch} in a folder of its own, with set-up done`, view.run, () =>
+    withProgress("Setting up the result", () => workspace.project(target).open(target.run)),
   );
-  if (!where) return;
-  const folder = await withProgress("Setting up the result", () =>
-    workspace.project(target).open(target.run),
-  );
-  if (where.terminal) vscode.window.createTerminal({ name: plain(view.run), cwd: folder }).show();
-  else
-    await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(folder), {
-      forceNewWindow: true,
-    });
 };
 
 function deliveries({ branch, base }: RunView): (vscode.QuickPickItem & { how: DeliveryKind })[] {

@@ -2,6 +2,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import type { RunView, TaskView } from "../../core/views/types.ts";
+import type { Project } from "../../engine/api.ts";
 import { plain } from "../plain.ts";
 import { summaryOf } from "../standing.ts";
 import { parseId, type Target } from "../target.ts";
@@ -38,14 +39,15 @@ export async function pickRun(
 export async function pickTask(
   workspace: Workspace,
   subject: unknown,
-  verb: TaskView["can"][number],
+  request: TaskView["can"][number],
 ): Promise<{ target: Target; task: TaskView } | undefined> {
+  const verb = request === "note" ? "send a note to" : request.replace("-", " ");
   const given = await subjectOf(workspace, subject);
   const named = given?.view.tasks.find(({ id }) => id === given.target.task);
   if (given && named) return { target: given.target, task: named };
   const items = (given ? [given] : workspace.runs).flatMap(({ target, view }) =>
     view.tasks
-      .filter((task) => task.can.includes(verb))
+      .filter((task) => task.can.includes(request))
       .map((task) => ({
         label: plain(`${task.id} ${task.title}`),
         description: plain([task.note, view.run].filter(Boolean).join(" · ")),
@@ -60,11 +62,16 @@ export async function pickTask(
 /** The workspace folder that holds the file, else the only one, else the user's choice. */
 export async function pickFolder(file?: vscode.Uri): Promise<string | undefined> {
   const folders = localFolders();
-  if (folders.length === 0) throw new UserError("Open a folder with a git repository first.");
+  if (folders.length === 0) throw new UserError("Open a folder first.");
   const folder =
     (file && vscode.workspace.getWorkspaceFolder(file)) ??
     (folders.length === 1
       ? folders[0]
       : await vscode.window.showWorkspaceFolderPick({ placeHolder: "Choose the project" }));
   return folder?.uri.fsPath;
+}
+
+export async function pickProject(workspace: Workspace): Promise<Project | undefined> {
+  const folder = await pickFolder();
+  return folder === undefined ? undefined : (await workspace.open(folder)).project;
 }

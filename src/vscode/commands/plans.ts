@@ -7,6 +7,14 @@ const LIKELY = [
   "**/*{plan,Plan,PLAN,tasks,Tasks,TASKS,todo,Todo,TODO,checklist,roadmap,ROADMAP}*.md",
   "**/{plan,plans}/*.md",
 ];
+/** Where Spec Kit, Kiro, OpenSpec, Task Master, Ralph and gsd-lite keep theirs. */
+const OTHER_TOOLS = [
+  "**/specs/*/tasks.md",
+  "**/openspec/changes/*/tasks.md",
+  "**/.taskmaster/tasks/tasks.json",
+  "**/prd.json",
+  "**/.gsd/state.json",
+];
 const NEVER = "**/{node_modules,.git,.stepwell,.venv,vendor,target,dist}/**";
 
 interface PlanItem extends vscode.QuickPickItem {
@@ -15,18 +23,18 @@ interface PlanItem extends vscode.QuickPickItem {
 }
 
 /** Offers the active file and the files whose names suggest a plan, nearest the top first. */
-export async function pickPlan(): Promise<vscode.Uri | undefined> {
+export async function pickPlan(title: string): Promise<vscode.Uri | undefined> {
   const chosen = await vscode.window.showQuickPick(planItems(), {
-    title: "Run Plan",
+    title,
     placeHolder: "Choose a plan or a Markdown checklist",
     matchOnDescription: true,
   });
   if (!chosen || chosen.file) return chosen?.file;
   const files = await vscode.window.showOpenDialog({
-    title: "Run Plan",
-    openLabel: "Run Plan",
+    title,
+    openLabel: title,
     defaultUri: localFolders()[0]?.uri,
-    filters: { Markdown: ["md", "markdown"], "All files": ["*"] },
+    filters: { Plans: ["md", "markdown", "json"], "All files": ["*"] },
   });
   return files?.[0];
 }
@@ -34,7 +42,9 @@ export async function pickPlan(): Promise<vscode.Uri | undefined> {
 async function planItems(): Promise<PlanItem[]> {
   const document = vscode.window.activeTextEditor?.document;
   const active = document?.languageId === "markdown" && document.uri.scheme === "file" ? [document.uri] : [];
-  const found = await Promise.all(LIKELY.map((glob) => vscode.workspace.findFiles(glob, NEVER, 200)));
+  const found = await Promise.all(
+    [...OTHER_TOOLS, ...LIKELY].map((glob) => vscode.workspace.findFiles(glob, NEVER, 200)),
+  );
   const depth = (file: vscode.Uri): number => file.path.split("/").length;
   const likely = found
     .flat()

@@ -1,13 +1,17 @@
 import * as vscode from "vscode";
-import { UserError } from "../../core/errors.ts";
 import { showError } from "../messages.ts";
+import { requireTrust } from "../trust.ts";
+import { chooseAgent } from "./agent.ts";
 import { answer } from "./answer.ts";
+import { createConfig } from "./config.ts";
 import type { Command, Context } from "./context.ts";
 import { tryExample } from "./example.ts";
 import { clean, deliver, openResult } from "./finish.ts";
+import { optimisePlan, runPlan } from "./run-plan.ts";
 import { showDiff, showLog, showReport } from "./show.ts";
-import { createConfig, runPlan } from "./start.ts";
-import { amend, cancel, pause, resume, retry, skip, undo } from "./steer.ts";
+import { quickTask, start, startFromPrd } from "./start.ts";
+import { amend, cancel, pause, replan, resume, retry, sendNote, skip, undo } from "./steer.ts";
+import { handBack, takeOver, takeOverInChat } from "./take-over.ts";
 
 /** These work in an untrusted folder, where `answer` only shows the question. */
 const READING: Record<string, Command> = {
@@ -19,7 +23,12 @@ const READING: Record<string, Command> = {
 
 /** The report is written to disk, and reading a commit can make git run what the repository's config names. */
 const TRUSTING: Record<string, Command> = {
+  start,
+  startFromPrd,
+  quickTask,
   runPlan,
+  optimisePlan,
+  chooseAgent,
   tryExample,
   createConfig,
   pause,
@@ -29,6 +38,11 @@ const TRUSTING: Record<string, Command> = {
   skip,
   undo,
   amend,
+  replan,
+  sendNote,
+  takeOver,
+  takeOverInChat,
+  handBack,
   showDiff,
   showReport,
   openResult,
@@ -38,14 +52,12 @@ const TRUSTING: Record<string, Command> = {
 
 export function registerCommands(context: Context): vscode.Disposable[] {
   return Object.entries({ ...READING, ...TRUSTING }).map(([name, command]) =>
-    vscode.commands.registerCommand(`stepwell.${name}`, async (subject: unknown, extra: unknown) => {
+    vscode.commands.registerCommand(`stepwell.${name}`, async (subject: unknown, ...extra: unknown[]) => {
       try {
         // Menus hide these commands, but a key binding or another extension can still call them.
-        if (name in TRUSTING && !vscode.workspace.isTrusted) {
-          throw new UserError("In an untrusted folder Stepwell only reads. Trust the folder to do this.");
-        }
+        if (name in TRUSTING) requireTrust();
         await context.workspace.ready;
-        await command(context, subject, extra);
+        await command(context, subject, ...extra);
       } catch (error) {
         showError(error, context.output);
       }

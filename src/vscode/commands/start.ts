@@ -1,48 +1,79 @@
+// Runs that begin with a request: a sentence, a PRD or a quick task.
+import path from "node:path";
 import * as vscode from "vscode";
-import type { RunOptions } from "../../core/settings.ts";
-import { withProgress } from "../messages.ts";
-import type { Repository } from "../repository.ts";
-import { chooseAgent } from "./agent.ts";
+import { NotARepository } from "../../core/errors.ts";
+import type { Project } from "../../engine/api.ts";
+import { saveEdits } from "../files.ts";
+import { askText, confirm } from "../messages.ts";
+import type { Target } from "../target.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Command, Context } from "./context.ts";
+import { accompany, launch, runOptions } from "./launch.ts";
 import { pickFolder } from "./pick.ts";
-import { pickPlan } from "./plans.ts";
+import { askRequest, pickPrd } from "./request.ts";
 
-export const runPlan: Command = async (context, subject) => {
-  const plan = subject instanceof vscode.Uri ? subject : await pickPlan();
-  const folder = plan && (await pickFolder(plan));
-  if (!plan || !folder) return;
-  const repository = await context.workspace.open(folder);
-  const agent = await chooseAgent(repository.project, context.memory);
-  if (!agent) return;
-  // The engine reads the disk, and the user means what they see.
-  await vscode.workspace.textDocuments
-    .find(({ uri, isDirty }) => isDirty && uri.fsPath === plan.fsPath)
-    ?.save();
-  const jobs = vscode.workspace
-    .getConfiguration("stepwell", vscode.Uri.file(folder))
-    .get<number | null>("jobs");
-  await startRun(context, repository, plan.fsPath, { ...agent, ...(jobs && { jobs }) });
-};
-
-/** Creates a run and puts what is to be approved in front of the user. */
-export async function startRun(
-  { workspace, driver, announcer }: Context,
-  repository: Repository,
-  plan: string,
-  options: RunOptions,
-): Promise<void> {
-  const { project } = repository;
-  const run = await withProgress("Reading the plan", () => project.create(plan, options));
-  void driver.drive({ root: project.root, run });
-  await repository.refresh([run]);
-  const approval = workspace.gates.find(({ target }) => target.root === project.root && target.run === run);
-  if (approval) await announcer.present(approval);
-  await vscode.commands.executeCommand("stepwell.runs.focus", { preserveFocus: true });
-}
-
-export const createConfig: Command = async ({ workspace }) => {
+export const start: Command = async (context) => {
   const folder = await pickFolder();
   if (!folder) return;
-  const { path } = await (await workspace.open(folder)).project.init();
-  await vscode.window.showTextDocument(vscode.Uri.file(path));
+  const goals = await (await projectIn(context.workspace, folder))?.goals();
+  const input = await askRequest(folder, goals ?? []);
+  if (input) await accompany(context, await createFromRequest(context, folder, input));
 };
+
+export const startFromPrd: Command = async (context, subject) =>
+  accompany(context, await createFromPrd(context, subject));
+
+export const quickTask: Command = async (context) => {
+  const folder = await pickFolder();
+  const prompt = "What should change? It gets one implementer, the checks and one review.";
+  const text = folder && (await askText({ title: "Quick Task", prompt, required: true }));
+  if (text) await accompany(context, await createFromRequest(context, folder, text, true));
+};
+
+/** Asks for the document unless `subject` is one. */
+export async function createFromPrd(context: Context, subject: unknown): Promise<Target | undefined> {
+  const given = subject instanceof vscode.Uri ? subject : undefined;
+  const folder = await pickFolder(given);
+  const file = folder && (given?.fsPath ?? (await pickPrd(folder)));
+  return file ? createFromRequest(context, folder, file) : undefined;
+}
+
+export async function createFromRequest(
+  context: Context,
+  folder: string,
+  input: string,
+  quick = false,
+): Promise<Target | undefined> {
+  const { workspace } = context;
+  if (path.isAbsolute(input) && !quick) await saveEdits(input);
+  const project =
+    (await projectIn(workspace, folder)) ?? (await offerRepository(workspace, folder, input, quick));
+  const options = project && (await runOptions(context, project));
+  return options && launch(context, project, () => project.start(input, { ...options, quick }));
+}
+
+async function projectIn(workspace: Workspace, folder: string): Promise<Project | undefined> {
+  try {
+    return (await workspace.open(folder)).project;
+  } catch (error) {
+    if (error instanceof NotARepository) return undefined;
+    throw error;
+  }
+}
+
+async function offerRepository(
+  workspace: Workspace,
+  folder: string,
+  input: string,
+  quick: boolean,
+): Promise<Project | undefined> {
+  const { initRepository, readRequest } = await import("../../engine/start.ts");
+  // Input that would be refused must leave no repository behind.
+  await readRequest(folder, input, quick);
+  const detail =
+    "Stepwell delivers its work as a git branch. This runs “git init”, and commits none of your files.";
+  if (!(await confirm(`Create a git repository in “${path.basename(folder)}”?`, detail, "Create Repository")))
+    return undefined;
+  await initRepository(folder, workspace.options.env);
+  return projectIn(workspace, folder);
+}

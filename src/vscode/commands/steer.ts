@@ -1,9 +1,16 @@
 import { askText, confirm } from "../messages.ts";
 import { hasEnded, standingOf } from "../standing.ts";
-import type { Command } from "./context.ts";
+import type { Target } from "../target.ts";
+import type { Command, Context } from "./context.ts";
 import { pickRun, pickTask } from "./pick.ts";
 
-export const pause: Command = async ({ workspace, driver }, subject) => {
+export const pause: Command = async (context, subject) => void (await pauseRun(context, subject));
+export const resume: Command = async (context, subject) => void (await resumeRun(context, subject));
+
+export async function pauseRun(
+  { workspace, driver }: Context,
+  subject: unknown,
+): Promise<Target | undefined> {
   const run = await pickRun(
     workspace,
     subject,
@@ -11,17 +18,22 @@ export const pause: Command = async ({ workspace, driver }, subject) => {
     (view) => !hasEnded(view) && standingOf(view) !== "paused",
   );
   if (run) await driver.steer(run.target, { type: "pause" });
-};
+  return run?.target;
+}
 
-export const resume: Command = async ({ workspace, driver }, subject) => {
+export async function resumeRun(
+  { workspace, driver }: Context,
+  subject: unknown,
+): Promise<Target | undefined> {
   const run = await pickRun(workspace, subject, "resume", (view) =>
     ["paused", "failed", "interrupted"].includes(standingOf(view)),
   );
-  if (!run) return;
+  if (!run) return undefined;
   // An interrupted run lacks nothing but a process to drive it.
   if (standingOf(run.view) === "interrupted") void driver.drive(run.target);
   else await driver.steer(run.target, { type: "resume" });
-};
+  return run.target;
+}
 
 export const cancel: Command = async ({ workspace, driver }, subject) => {
   const run = await pickRun(
@@ -75,4 +87,32 @@ export const amend: Command = async ({ workspace, driver }, subject) => {
     required: true,
   });
   if (text) await driver.steer(run.target, { type: "amend", text });
+};
+
+export const replan: Command = async ({ workspace, driver }, subject) => {
+  const run = await pickRun(
+    workspace,
+    subject,
+    "replan",
+    (view) => view.mode !== "cancelled" && view.tasks.length > 0,
+  );
+  if (!run) return;
+  const text = await askText({
+    title: `Replan “${run.view.title}”`,
+    prompt: "What should change? The planner rewrites what is unfinished, for you to approve.",
+    required: true,
+  });
+  if (text) await driver.steer(run.target, { type: "replan", text });
+};
+
+export const sendNote: Command = async ({ workspace, driver }, subject) => {
+  const chosen = await pickTask(workspace, subject, "note");
+  if (!chosen) return;
+  const { target, task } = chosen;
+  const text = await askText({
+    title: `Note on ${task.id} ${task.title}`,
+    prompt: "The agent starts again from its edits so far, with your note. That costs no retry.",
+    required: true,
+  });
+  if (text) await driver.steer(target, { type: "note", task: task.id, text });
 };

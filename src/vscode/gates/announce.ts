@@ -4,7 +4,8 @@ import { plain } from "../plain.ts";
 import { idOf } from "../target.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
 import { isGatePageVisible, showGatePage } from "./page.ts";
-import { asksConsent, optionTitle, recommendedFirst } from "./text.ts";
+import { showRoutes } from "./routes.ts";
+import { asksConsent, isIntake, optionTitle, recommendedFirst } from "./text.ts";
 
 /** Gates that open within this time of each other share a notification. */
 const MERGE_MS = 700;
@@ -26,9 +27,15 @@ export class GateAnnouncer implements vscode.Disposable {
 
   /** Opens a gate's page, with the options in a notification, which covers none of its first lines. */
   async present(open: OpenGate): Promise<void> {
-    this.announced.add(idOf(open.target));
+    this.markShown(open);
+    if (open.gate.kind === "route") return showRoutes(this.workspace, open);
     await showGatePage(open);
     announce(open);
+  }
+
+  /** For a gate that is in front of the user already, and needs no notification. */
+  markShown({ target }: OpenGate): void {
+    this.announced.add(idOf(target));
   }
 
   dispose(): void {
@@ -72,6 +79,15 @@ function buttonsFor(open: OpenGate): Action[] {
   });
   const visible = isGatePageVisible(open);
   if (asksConsent(open.gate) && !visible) return [button("Review…")];
+  if (isIntake(open.gate)) return [button("Answer…")];
+  if (open.gate.folder) {
+    const args = [idOf(open.target)];
+    return [
+      { title: "Open Folder…", command: "stepwell.takeOver", args },
+      { title: "Open Chat", command: "stepwell.takeOverInChat", args },
+      button("More…"),
+    ];
+  }
   const options = recommendedFirst(open.gate).map((option) => button(optionTitle(option), option.id));
   if (visible && options.length <= BUTTONS) return options;
   return [...options.slice(0, BUTTONS - 1), button(options.length < BUTTONS ? "Details…" : "More…")];

@@ -5,9 +5,20 @@ import { idOf, parseId } from "../target.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
 import { optionTitle } from "./text.ts";
 
-export function showGatePage({ target, view, gate }: OpenGate): Promise<void> {
+/** The gate's text, with the files that it is about beside it, where they can be edited. */
+export async function showGatePage({ target, view, gate }: OpenGate): Promise<void> {
+  const { files = [] } = gate;
   const what = gate.kind === "before-implementation" ? "Approval" : "Question";
-  return showText(textUri(target, `${what} · ${view.title}`));
+  await showText(
+    textUri(target, `${what} · ${view.title}`),
+    files.length > 0 ? vscode.ViewColumn.One : undefined,
+  );
+  // The first is opened last, so that it lies on top.
+  for (const file of files.toReversed()) {
+    const options = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true, preview: files.length === 1 };
+    // One that is gone, or is a folder, must not keep the question from being asked.
+    await vscode.window.showTextDocument(vscode.Uri.file(file), options).then(undefined, () => {});
+  }
 }
 
 export function isGatePageVisible({ target }: OpenGate): boolean {

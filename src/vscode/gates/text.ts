@@ -1,5 +1,5 @@
 import type { GateKind, GateOption } from "../../core/gates.ts";
-import type { GateView } from "../../core/views/types.ts";
+import type { GateView, TaskView } from "../../core/views/types.ts";
 
 /** Gates whose answer agrees to something that only their detail shows: commands, a diff, a plan. */
 const CONSENTS: readonly GateKind[] = [
@@ -9,8 +9,22 @@ const CONSENTS: readonly GateKind[] = [
   "sign-off",
   "changed-tests",
   "plan-changed",
+  "replan",
   "branch-moved",
 ];
+
+const INTAKE: readonly GateKind[] = ["goal", "requirements", "question", "route"];
+
+export function isIntake(gate: GateView): boolean {
+  return INTAKE.includes(gate.kind);
+}
+
+/** Whether this is the gate of a task that was taken over. A gate names only a unit's first task; the note tells of the rest. */
+export function holds(gate: GateView, task: TaskView): boolean {
+  return (
+    gate.kind === "taken-over" && (!!gate.units?.includes(task.id) || task.note.endsWith(`(${gate.id})`))
+  );
+}
 
 export function asksConsent(gate: GateView): boolean {
   return CONSENTS.includes(gate.kind) && gate.detail.trim() !== "";

@@ -1,7 +1,9 @@
 import type { PhaseView, RunView, TaskState, TaskView } from "../../core/views/types.ts";
+import { holds } from "../gates/text.ts";
 import { plain } from "../plain.ts";
 import { hasEnded, type Standing, standingOf, summaryOf } from "../standing.ts";
 import { idOf, type Target } from "../target.ts";
+import { contextText } from "../usage.ts";
 import { gateTooltip, runTooltip, taskTooltip, tooltip } from "./tooltips.ts";
 
 /** A codicon, and a theme colour. */
@@ -36,6 +38,7 @@ const FAILED: Icon = ["error", "testing.iconFailed"];
 const ASKING: Icon = ["question", "list.warningForeground"];
 const WARNING: Icon = ["warning", "list.warningForeground"];
 const PENDING: Icon = ["circle-large-outline", "testing.iconUnset"];
+const HELD: Icon = ["person", "list.warningForeground"];
 const HALTED: Icon = ["debug-pause"];
 
 const RUN_ICONS: Record<Standing, Icon> = {
@@ -76,7 +79,7 @@ export function gateRows(target: Target, view: RunView): Row[] {
       icon: ["bell-dot", "list.warningForeground"],
       state: "question",
       tooltip: gateTooltip(gate),
-      context: "gate",
+      context: gate.folder ? "held" : "gate",
       click: "stepwell.answer",
     }),
   );
@@ -95,7 +98,7 @@ export function runRow(target: Target, view: RunView, place: { folder?: string; 
         label: plain(step.text),
         description: plain(step.activity ?? ""),
         icon: SPINNER,
-        tooltip: tooltip(step.text, step.activity),
+        tooltip: tooltip(step.text, step.activity, contextText(step)),
       }),
     );
   return {
@@ -105,7 +108,7 @@ export function runRow(target: Target, view: RunView, place: { folder?: string; 
       description: [summaryOf(view), place.folder && plain(place.folder)].filter(Boolean).join(" · "),
       icon: RUN_ICONS[standing],
       tooltip: runTooltip(view),
-      context: `run ${standing}`,
+      context: `run ${standing}${view.tasks.length > 0 ? " planned" : ""}`,
       expanded: place.newest || !hasEnded(view),
     },
     // Steps come and go, so they stand last, where they move no row under the pointer.
@@ -124,10 +127,9 @@ export function unreadableRow(target: Target, reason: string): Row {
 
 function phaseRows(target: Target, view: RunView): Row[] {
   const steps = new Map(view.current.flatMap((step) => step.tasks.map((task) => [task, step] as const)));
-  const working = standingOf(view) === "working";
   const tasksOf = new Map(view.phases.map((phase): [number, Row[]] => [phase.id, []]));
   for (const task of view.tasks) {
-    tasksOf.get(task.phase)?.push(taskRow(target, task, working, steps.get(task.id)?.activity));
+    tasksOf.get(task.phase)?.push(taskRow(target, view, task, steps.get(task.id)));
   }
   const rows = view.phases.map((phase) => ({
     id: idOf(target, `phase ${phase.id}`),
@@ -149,17 +151,21 @@ function phaseLook(phase: PhaseView, small: boolean): Look {
   };
 }
 
-function taskRow(target: Target, task: TaskView, working: boolean, activity?: string): Row {
+function taskRow(target: Target, view: RunView, task: TaskView, step?: RunView["current"][number]): Row {
+  const working = standingOf(view) === "working";
+  const held = view.gates.some((gate) => holds(gate, task));
   const started = task.attempts > 0;
   return leaf(idOf({ ...target, task: task.id }), {
     label: plain(`${task.id} ${task.title}`),
     // A sidebar has room for only one of the two. The tooltip has both.
-    description: plain(activity || task.note),
+    description: plain(step?.activity || task.note),
     // A spinner says that something is happening right now, which a paused or interrupted task cannot claim.
-    icon: task.state === "running" && !working ? HALTED : TASK_ICONS[task.state],
+    icon: held ? HELD : task.state === "running" && !working ? HALTED : TASK_ICONS[task.state],
     state: task.state.replace("_", " "),
-    tooltip: taskTooltip(task, activity),
-    context: ["task", ...task.can, started && "started", task.commit && "landed"].filter(Boolean).join(" "),
+    tooltip: taskTooltip(task, step),
+    context: ["task", ...task.can, started && "started", task.commit && "landed", held && "held"]
+      .filter(Boolean)
+      .join(" "),
   });
 }
 

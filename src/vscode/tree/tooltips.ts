@@ -1,6 +1,7 @@
-import { count, duration, firstLines, shortCommit, some } from "../../core/text.ts";
+import { count, firstLines, shortCommit, some } from "../../core/text.ts";
 import type { GateView, RunView, TaskView } from "../../core/views/types.ts";
 import { plainMarkdown } from "../plain.ts";
+import { contextText, usageLines, usageText } from "../usage.ts";
 
 type Paragraph = string | false | null | undefined;
 
@@ -11,19 +12,17 @@ export function tooltip(heading: string, ...paragraphs: Paragraph[]): string {
 }
 
 export function runTooltip(view: RunView): string {
-  const { dispatches, minutes, cost } = view.usage;
-  const price = cost === undefined ? "cost unknown" : `$${cost.toFixed(2)}`;
   return tooltip(
     view.title,
-    `${view.branch}, from ${view.base}\nPlan: ${view.plan}`,
+    `${view.branch}, from ${view.base}${view.tasks.length > 0 ? `\nPlan: ${view.plan}` : ""}`,
     view.next,
     view.caveats.join("\n"),
-    dispatches > 0 && `${count(dispatches, "agent call")} · ${duration(minutes * 60_000)} · ${price}`,
+    usageLines(view).join("\n"),
     view.delivery?.message,
   );
 }
 
-export function taskTooltip(task: TaskView, activity?: string): string {
+export function taskTooltip(task: TaskView, step?: RunView["current"][number]): string {
   const facts = [
     task.state.replace("_", " "),
     task.level,
@@ -34,7 +33,8 @@ export function taskTooltip(task: TaskView, activity?: string): string {
   return tooltip(
     `${task.id} ${task.title}`,
     facts.filter(Boolean).join(" · "),
-    [task.note, activity].filter(Boolean).join("\n"),
+    [task.note, step?.activity, step && contextText(step)].filter(Boolean).join("\n"),
+    task.usage.dispatches > 0 && usageText(task.usage),
     requires.length > 0 && `Requires ${some(requires, 8)}`,
     firstLines(task.summary, 10),
     task.lastFailure && `Last failure: ${firstLines(task.lastFailure, 8, 600)}`,

@@ -1,0 +1,31 @@
+import * as vscode from "vscode";
+import type { RunOptions } from "../../core/settings.ts";
+import { placesOfPlan, saveEdits } from "../files.ts";
+import type { Target } from "../target.ts";
+import type { Command, Context } from "./context.ts";
+import { accompany, launch, runOptions } from "./launch.ts";
+import { pickFolder } from "./pick.ts";
+import { pickPlan } from "./plans.ts";
+
+export const runPlan: Command = async (context, subject) =>
+  accompany(context, await createFromPlan(context, subject));
+
+export const optimisePlan: Command = async (context, subject) =>
+  accompany(context, await createFromPlan(context, subject, { optimize: true }));
+
+/** Asks for the plan unless `subject` is a file. */
+export async function createFromPlan(
+  context: Context,
+  subject: unknown,
+  extra: RunOptions = {},
+): Promise<Target | undefined> {
+  const plan =
+    subject instanceof vscode.Uri ? subject : await pickPlan(extra.optimize ? "Optimise Plan" : "Run Plan");
+  const folder = plan && (await pickFolder(plan));
+  if (!plan || !folder) return undefined;
+  const { project } = await context.workspace.open(folder);
+  const options = await runOptions(context, project);
+  if (!options) return undefined;
+  await saveEdits(...placesOfPlan(plan.fsPath));
+  return launch(context, project, () => project.create(plan.fsPath, { ...options, ...extra }));
+}

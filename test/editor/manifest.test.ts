@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { TOOLS } from "../../src/engine/tools.ts";
+
+const file = new URL("../../package.json", import.meta.url);
+const read = () => JSON.parse(fs.readFileSync(file, "utf8"));
+
+test("package.json declares the engine's tools; UPDATE_MANIFEST=1 writes them there", () => {
+  const tools = TOOLS.map(({ name, title, description, input }) => {
+    const { $schema: _, ...inputSchema } = z.toJSONSchema(input, { io: "input", target: "draft-7" });
+    return {
+      name: `stepwell_${name}`,
+      toolReferenceName: `stepwell_${name}`,
+      displayName: `Stepwell: ${title}`,
+      userDescription: title,
+      modelDescription: description,
+      canBeReferencedInPrompt: true,
+      when: "isWorkspaceTrusted",
+      inputSchema,
+    };
+  });
+  if (process.env.UPDATE_MANIFEST) {
+    const manifest = read();
+    manifest.contributes.languageModelTools = tools;
+    fs.writeFileSync(file, `${JSON.stringify(manifest, null, 2)}\n`);
+  }
+  expect(read().contributes.languageModelTools).toEqual(tools);
+});
+
+test("no row has more than three inline actions", () => {
+  const inline = read().contributes.menus["view/item/context"].filter(({ group }) =>
+    group.startsWith("inline"),
+  );
+  const standings = ["working", "waiting", "interrupted", "paused", "completed", "failed", "cancelled"];
+  const rows = [
+    ...standings.map((each) => `run ${each} planned`),
+    "held",
+    "task retry skip undo take-over note started landed held",
+  ];
+  for (const context of rows) {
+    const shown = inline.filter(({ when }) =>
+      new RegExp(/=~ \/(.*)\//.exec(when)?.[1] ?? "^gate$").test(context),
+    );
+    expect(shown.length, context).toBeLessThanOrEqual(3);
+  }
+});
+
+test("a project cannot name a program or a model in its settings", () => {
+  const { properties } = read().contributes.configuration;
+  for (const name of ["agent", "agentCommand", "model"])
+    expect(properties[`stepwell.${name}`].scope).toBe("machine");
+});

@@ -155,7 +155,9 @@ test("a check limited to paths runs only for changes there, and is told the base
     },
     tasks: { 1: {}, 2: { requires: "1", does: writes("api/a") } },
   });
-  expect(run.readFlag("checks")).toBe(`${run.repo.git("rev-parse", "main")} \n${run.task("1").commit} a\n`);
+  const base = run.repo.git("rev-parse", "main");
+  // The base, the second task and the audit.
+  expect(run.readFlag("checks")).toBe(`${base} \n${run.task("1").commit} a\n${base} a\n`);
 });
 
 test("a check limited to the end of a phase runs there, and its failure is repaired", async () => {
@@ -213,4 +215,43 @@ test("a silent check times out, and its process tree is ended", async () => {
   expect(run.gate.detail).toContain("silent for too long");
   const child = identify(Number(run.readFlag("pid")));
   expect(!!child && isAlive(child)).toBe(false);
+});
+
+test("what set-up built from the sources is built again for each tree that is checked", async () => {
+  const run = await scenario({
+    files: { ".gitignore": "dist\n", "source.js": "good\n" },
+    options: { setup: "mkdir -p dist; cp source.js dist/" },
+    check: "grep -q good dist/source.js",
+    tasks: { 1: writes("source.js", "broken\n") },
+  });
+  expect([run.gates, run.landed()]).toEqual([["task-failed"], []]);
+});
+
+test("a check that tests only what changed since its base is run again by the audit, from the run's base", async () => {
+  const run = await scenario({
+    files: {
+      "affected.sh":
+        'for name in $(git diff --name-only "$STEPWELL_BASE" HEAD | grep ^case); do sh $name || exit 1; done\n',
+    },
+    check: "sh affected.sh",
+    tasks: { 1: writes("case", "test ! -e bad"), 2: { requires: "1", does: writes("bad") } },
+  });
+  expect(run.gates).toEqual(["audit"]);
+});
+
+test("a failed test fails the check even if a pipe swallows the exit status", async () => {
+  const run = await scenario({
+    files: SUM_PROJECT,
+    check: `${TAP} | cat`,
+    config: { limits: { retriesPerClass: 0 } },
+    tasks: { 1: breaksSum },
+  });
+  expect([run.gates, run.landed()]).toEqual([["task-failed"], []]);
+});
+
+test("a task's own check whose program is missing is one gate, and costs no retry", async () => {
+  const run = await scenario({ tasks: { 1: { verify: "pytset tests" } } });
+  expect([run.gates, run.calls().length]).toEqual([["check-cannot-run"], 1]);
+  await run.answer("replace", "test -e 1.txt");
+  expect([run.mode, run.task("1").attempts]).toEqual(["completed", 1]);
 });

@@ -22,7 +22,7 @@ test("a requirement that no task covers is a gap, until the user waives it", asy
   expect((await run.answer("waive")).mode).toBe("completed");
   const report = run.document("report.md");
   expect(report).toContain(
-    `| R1 (must): One | 1 \`${run.task("1").commit.slice(0, 8)}\` | 1: \`test -e 1.txt\` passed; review: passed |`,
+    `| R1 (must): One | each task has a check of its own that failed before and passes now | 1 \`${run.task("1").commit.slice(0, 8)}\` | 1: \`test -e 1.txt\` passed; review: passed |`,
   );
   expect(report).toContain("No task covers requirement R2, and you waived that.");
 });
@@ -223,4 +223,41 @@ test("the diff of a task and of the run can be read", async () => {
   ]);
   const added = (await run.project.diff("demo")).files.find(({ path }) => path === "new");
   expect([added.before, String(await run.project.readFile(added.after))]).toEqual([null, "text"]);
+});
+
+test("after a squash, a later undo or amendment is delivered too", async () => {
+  const run = await finished({ does: { "amend-1": "echo more >> 2.txt" } });
+  await deliver(run, "squash");
+  await run.steer({ type: "undo", task: "1" });
+  await run.steer({ type: "amend", text: "More" });
+  expect((await deliver(run, "squash")).ok).toBe(true);
+  expect([mainFiles(run), run.repo.read("2.txt").endsWith("more\n")]).toEqual([["2.txt", "README.md"], true]);
+});
+
+test("a base that is being rebased is not moved", async () => {
+  const run = await finished();
+  expect(() => run.repo.git("rebase", "--root", "--exec", "false")).toThrow();
+  expect((await deliver(run, "merge")).message).toContain("being rebased");
+});
+
+test("a cancelled run is not delivered over a critical finding", async () => {
+  const run = await finished({
+    reviewer: says({ findings: [{ severity: "critical", message: "No" }] }),
+    tasks: { 1: {} },
+  });
+  await run.steer({ type: "cancel" });
+  await expect(deliver(run, "merge")).rejects.toThrow("critical finding");
+});
+
+test("the report does not call a requirement proved when the checks show only that nothing broke", async () => {
+  const run = await finished({
+    head: REQUIREMENTS,
+    tasks: { 1: { covers: "R1", verify: "test -e 1.txt" }, 2: { covers: "R2" }, 3: { done: "yes" } },
+  });
+  const doubts = /## What was not proved([^#]*)/.exec(run.document("report.md"))[1];
+  expect([
+    doubts.includes("R1"),
+    doubts.includes("R2 is **not proved**"),
+    doubts.includes("1 task came ticked"),
+  ]).toEqual([false, true, true]);
 });

@@ -73,9 +73,7 @@ test("two tasks that pass alone and fail together do not both land", async () =>
     tasks: { 1: "sed -i s/sum/add/ sum.js", 2: [afterOthersLand(1) + callsTo("sum"), callsTo("add")] },
   });
   expect(run.task("2")).toMatchObject({ state: "accepted", attempts: 2 });
-  expect(run.calls("implementer", "2")[1].anchor.lastFailure.summary).toContain(
-    "merged with what had landed",
-  );
+  expect(run.calls("implementer", "2")[1].anchor.lastFailure.output).toContain("merged with what had landed");
   expect(run.checkPassesAtEveryTip()).toBe(true);
 });
 

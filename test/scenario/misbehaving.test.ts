@@ -181,3 +181,18 @@ test("a reviewer that never stops finding faults gets three rounds of rework, an
     ["1 task was accepted with critical findings open: 1."],
   ]);
 });
+
+test("an implementer that rewrites another task's check ends at a gate", async () => {
+  const run = await scenario({
+    tasks: {
+      1: { verify: "sh accept.sh", does: writes("a") + writes("accept.sh", "test -e a\n") },
+      2: { requires: "1", files: ["b"], does: `rm a; ${writes("b")}${writes("accept.sh", "true\n")}` },
+    },
+  });
+  expect([run.gates, run.landed()]).toEqual([["changed-tests"], ["1"]]);
+});
+
+test("an implementer that removes its whole folder has changed nothing", async () => {
+  const run = await scenario({ tasks: { 1: 'rm -rf "$PWD"' } });
+  expect([run.gate.question.includes("changed nothing"), run.landed()]).toEqual([true, []]);
+});

@@ -170,3 +170,37 @@ test("where an editor has diagnostics, a new error sends the task back and an ol
   expect(run.calls("implementer")[1].anchor.lastFailure.output).toBe("code has a new error: wrong now");
   expect([run.mode, run.task("1").attempts]).toEqual(["completed", 2]);
 });
+
+test("work that git ignores is committed if it is declared, and otherwise named to the reviewer and in the report", async () => {
+  const run = await scenario({
+    files: { ".gitignore": "lib/\n*.gen\ndist/\n" },
+    tasks: {
+      1: { files: ["a.gen"], does: writes("a.gen") + writes("src/lib/lost.js") + writes("dist/built.js") },
+    },
+  });
+  expect(run.files()).toContain("a.gen");
+  expect(risksShown(run)).toMatch(/git ignores them: src\/(lib\/)?$/m);
+  expect(await run.report()).toContain("git ignores them: src/");
+});
+
+test("a task can add files to a folder that set-up made", async () => {
+  const run = await scenario({
+    options: { setup: "mkdir -p empty filled; touch filled/made" },
+    check: "test -d empty",
+    tasks: { 1: writes("filled/mine"), 2: { requires: "1", does: "echo x > empty/mine" } },
+  });
+  expect(run.files()).toEqual(["README.md", "empty/mine", "filled/mine"]);
+});
+
+test("edits inside a submodule are refused, since no commit could hold them", async () => {
+  const run = await scenario({
+    files: { ".gitmodules": '[submodule "sub"]\n\tpath = sub\n\turl = ../sub\n' },
+    before: (repo) => {
+      repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.git("rev-parse", "HEAD")},sub`);
+      repo.git("commit", "-qm", "Add a submodule");
+    },
+    options: { jobs: 1 },
+    tasks: { 1: {}, 2: { requires: "1", does: writes("sub/edit") + writes("a") } },
+  });
+  expect([run.landed(), run.gate.detail]).toEqual([["1"], expect.stringContaining("sub is a submodule")]);
+});

@@ -111,7 +111,12 @@ test("an edited plan can be restored, with the edits saved", async () => {
 test("an edited plan with an error cannot be accepted", async () => {
   const run = await halfDone();
   edit(run, "requires: 1", "requires: 7");
-  expect((await run.drive()).gate.options.map(({ id }) => id)).toEqual(["replan", "keep", "restore"]);
+  expect((await run.drive()).gate.options.map(({ id }) => id)).toEqual([
+    "replan",
+    "recheck",
+    "keep",
+    "restore",
+  ]);
   expect((await run.answer("keep")).mode).toBe("completed");
 });
 
@@ -279,4 +284,13 @@ test("running an unfinished plan again goes on with its run", async () => {
     1,
   ]);
   expect((await run.create()).id).toBe("demo-2");
+});
+
+test("a live run notices that its plan was edited", async () => {
+  const run = await stage({ tasks: { 1: [raises("working") + hangs, writes("a")], 2: { requires: "1" } } });
+  const driving = (await run.create()).drive();
+  await until(() => run.flagged("working"));
+  run.repo.write({ [run.plan]: planOf({ 1: {} }) });
+  expect((await driving).gate.detail).toContain("Dropped: 2");
+  expect((await run.answer("accept")).landed()).toEqual(["1"]);
 });

@@ -188,17 +188,6 @@ test("a run that is stopped at a failure is failed, and resuming shows the cause
   expect((await run.answer("retry")).mode).toBe("completed");
 });
 
-test("replanning from a failure's gate follows the edited plan", async () => {
-  const run = await scenario({ ...failing, tasks: { 1: { title: "Impossible", does: failsOnce }, 2: {} } });
-  run.repo.write({ [run.plan]: run.repo.read(run.plan).replace("Impossible", "Possible") });
-  await (await run.answer("replan")).steer({
-    type: "answer",
-    gate: run.view.gates.at(-1).id,
-    option: "accept",
-  });
-  expect([run.mode, run.task("1").title, run.task("2").attempts]).toEqual(["completed", "Possible", 1]);
-});
-
 test("a blocked task opens a gate; the answer is logged, and settles the same question for another task", async () => {
   const run = await scenario({
     tasks: {
@@ -287,4 +276,64 @@ test("the time that an agent has worked is journalled, so a restart does not res
     await driving;
   }
   expect([run.gate.question.includes("timed out"), run.task("1").attempts]).toEqual([true, 1]);
+});
+
+test("a decision about one thing does not answer the same question about another", async () => {
+  const about = (place) => asks(`May I permanently delete all the rows of the ${place} database?`);
+  const run = await scenario({
+    tasks: { 1: [about("staging"), writes("a")], 2: { requires: "1", does: about("production") } },
+  });
+  await run.answer("answer", "Yes");
+  expect([run.gates, run.task("2").attempts]).toEqual([["blocked"], 1]);
+});
+
+test("a landed task whose rework is given up is not called skipped, and its finding stays in sight", async () => {
+  const run = await scenario({
+    ...failing,
+    reviewer: [finds(critical("SQL injection")), finds()],
+    tasks: { 1: [writes("a"), writes("bad")] },
+  });
+  expect(run.gate.detail).toContain("SQL injection");
+  await run.answer("skip");
+  expect([run.task("1").state, run.files()]).toEqual(["accepted", ["README.md", "a"]]);
+  expect(await run.report()).toMatch(/accepted with critical findings open[\s\S]*SQL injection/);
+});
+
+test("a running task can be taken over with its edits so far, and the chat gets its prompt", async () => {
+  const run = await stage({
+    tasks: { 1: { spec: "Make it whole.", does: writes("half") + raises("working") + hangs } },
+  });
+  const driving = (await run.create()).drive();
+  await until(() => run.flagged("working"));
+  await run.project.steer(run.id, { type: "take-over", task: "1", inChat: true });
+  expect((await driving).mode).toBe("awaiting_clear");
+  expect(await run.project.brief(run.id, "1")).toMatch(new RegExp(`${run.gate.folder}[^]*Make it whole`));
+  fs.renameSync(`${run.gate.folder}/half`, `${run.gate.folder}/whole`);
+  expect((await run.answer("hand-back")).files()).toEqual(["README.md", "whole"]);
+});
+
+test("a note reaches a running task's agent, which keeps its edits and loses no retry", async () => {
+  const run = await stage({ tasks: { 1: [writes("half") + raises("working") + hangs, "mv half whole"] } });
+  const driving = (await run.create()).drive();
+  await until(() => run.flagged("working"));
+  await run.project.steer(run.id, { type: "note", task: "1", text: "Call it whole" });
+  await driving;
+  expect([run.files(), run.task("1").attempts, run.calls("implementer")[1].anchor.direction]).toEqual([
+    ["README.md", "whole"],
+    1,
+    "Call it whole",
+  ]);
+});
+
+test("a level can have its own implementer, and usage is counted by role and by task", async () => {
+  const run = await scenario({
+    config: {
+      agent: "usual",
+      agents: { usual: { command: "agent" }, careful: { command: writes("careful") } },
+      levels: { L2: "careful" },
+    },
+    tasks: { 1: {}, 2: { level: "L2" } },
+  });
+  expect(run.files()).toEqual(["1.txt", "README.md", "careful"]);
+  expect([run.view.usageByRole.implementer.dispatches, run.task("2").usage.dispatches]).toEqual([2, 3]);
 });

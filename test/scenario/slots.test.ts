@@ -187,3 +187,12 @@ test("a repository with no commit yet gets its first ones", async () => {
   await run.steer({ type: "deliver", how: "merge" });
   expect(run.repo.git("ls-tree", "--name-only", "main")).toBe("1.txt");
 });
+
+test("a value that a committed example also has is no secret", async () => {
+  const run = await scenario({
+    ...withEnvFile,
+    files: { ...withEnvFile.files, ".env.example": `DATABASE_PASSWORD=${SECRET}\n` },
+    tasks: { 1: writes("notes.md", `The default is ${SECRET}\n`) },
+  });
+  expect(run.mode).toBe("completed");
+});

@@ -92,14 +92,15 @@ export async function stage(spec) {
     "debugger",
     spec.debugger ?? says({ cause: "A scripted cause", action: "retry", direction: "A scripted direction" }),
   );
-  if (spec.advisor) script("advisor", spec.advisor);
+  script("planner", spec.planner ?? says({ reason: "It cannot be split" }));
+  for (const role of ["advisor", "analyst", "researcher"]) if (spec[role]) script(role, spec[role]);
   for (const [id, task] of Object.entries({ ...tasks, ...spec.does }))
     if (asTask(task).does !== undefined) script(`implementer-${id}`, asTask(task).does);
-  const plan = path.join(repo.scratch, "plan.md");
+  const plan = spec.planAt ? path.join(repo.root, spec.planAt) : path.join(repo.scratch, "plan.md");
   repo.write({
     [path.join(repo.bin, "agent")]: AGENT,
     [path.join(scripts, "calls")]: "",
-    [plan]: spec.plan ?? planOf(tasks, spec.head),
+    [plan]: files[spec.planAt] ?? spec.plan ?? planOf(tasks, spec.head),
   });
   await spec.before?.(repo);
 
@@ -137,6 +138,10 @@ export async function stage(spec) {
     async create(more = {}) {
       run.id = await project.create(plan, { ...runOptions, ...more });
       return run.refresh();
+    },
+    async start(input, more = {}) {
+      run.id = await project.start(input, { ...runOptions, ...more });
+      return run.drive();
     },
     async refresh() {
       run.view = await project.view(run.id);

@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import { plans } from "../support/intake.ts";
+import { says, scenario, writes } from "../support/scenario.ts";
+
+const LIST = "\ufeff# Demo\r\n\r\n* [ ] One\r\n* [ ] Two\r\n* [ ] Three\r\n";
+const ticked = (...titles) =>
+  titles.reduce((text, title) => text.replace(`[ ] ${title}`, `[x] ${title}`), LIST);
+const tracked = (spec) => scenario({ files: { "tasks.md": LIST }, planAt: "tasks.md", ...spec });
+const marks = (run) => run.file("tasks.md").match(/\[.\]/g).join("");
+
+test("each landing ticks its task before the checks run, and changes no other byte", async () => {
+  const run = await tracked({
+    check: 'test ! -e 2.txt || grep -q "x. Two" tasks.md',
+    options: { independent: true },
+  });
+  expect([run.mode, run.repo.read("tasks.md")]).toEqual(["completed", LIST]);
+  await run.steer({ type: "deliver", how: "merge" });
+  expect(run.repo.read("tasks.md")).toBe(ticked("One", "Two", "Three"));
+});
+
+test("an agent's own ticks count for nothing", async () => {
+  const run = await tracked({
+    does: { 1: `sed -i 's/\\[ \\]/[x]/' tasks.md; ${writes("a")}`, 2: "sed -i 's/\\[ \\]/[x]/' tasks.md" },
+  });
+  expect([run.task("2").state, marks(run)]).toEqual(["failed", "[x][ ][ ]"]);
+});
+
+test("a task that was already done is ticked too, and one that is undone is unticked", async () => {
+  const run = await tracked({
+    options: { independent: true },
+    does: { 3: says({ outcome: "already-done", summary: "It is" }) },
+  });
+  expect([run.mode, marks(run)]).toEqual(["completed", "[x][x][x]"]);
+  await run.steer({ type: "undo", task: "2" });
+  expect([run.mode, marks(run)]).toEqual(["completed", "[x][ ][x]"]);
+});
+
+test("an untracked plan is ticked at delivery, and not before", async () => {
+  const run = await scenario({ plan: LIST, planAt: "tasks.md" });
+  expect(run.repo.read("tasks.md")).toBe(LIST);
+  await run.steer({ type: "deliver", how: "squash" });
+  expect(run.repo.read("tasks.md")).toBe(ticked("One", "Two", "Three"));
+});
+
+test("running the file again continues its undelivered run, or after delivery does only what is left", async () => {
+  const run = await tracked({ does: { 3: [says({ outcome: "blocked", question: "Well?" }), writes("c")] } });
+  await run.answer("skip");
+  expect((await run.create()).id).toBe("demo");
+  await run.steer({ type: "deliver", how: "merge" });
+  const calls = run.calls("implementer").length;
+  await (await run.create()).drive();
+  expect([
+    run.id,
+    run.mode,
+    run
+      .calls("implementer")
+      .slice(calls)
+      .map(({ task }) => task),
+  ]).toEqual(["demo-2", "completed", ["3"]]);
+});
+
+test("--only runs the named tasks or phases, and says what they depend on", async () => {
+  const plan = "# Demo\n## A\n- [ ] One\n- [ ] Two\n## B\n- [ ] Three\n- [ ] Four\n";
+  const run = await scenario({ plan, options: { only: ["2", "phase 2"], yes: false } });
+  expect([run.gate.question.includes("3 tasks"), run.gate.detail.includes("depend on 1")]).toEqual([
+    true,
+    true,
+  ]);
+  expect([(await run.answer("approve")).mode, run.landed()]).toEqual(["completed", ["2", "3", "4"]]);
+  await expect(run.create({ only: ["9"] })).rejects.toThrow("no task or phase “9”");
+});
+
+test("a step for a person is a gate, and testing by hand goes on the report and blocks nothing", async () => {
+  const run = await scenario({
+    plan: "# Demo\n- [ ] Add the page\n- [ ] Manually test the page in a browser\n- [ ] Deploy to production\n- [ ] Add a banner\n",
+  });
+  expect([run.gates, run.gate.question, run.landed()]).toEqual([
+    ["your-step"],
+    expect.stringContaining("Deploy to production"),
+    ["1"],
+  ]);
+  await run.answer("done");
+  expect([run.mode, run.landed(), await run.report()]).toEqual([
+    "completed",
+    ["1", "4"],
+    expect.stringContaining("- [ ] Task 2: Manually test the page"),
+  ]);
+});
+
+test("files picked out of an item's prose need not exist", async () => {
+  const run = await scenario({ plan: "# Demo\n- [ ] Write the results to `out/report.json` when run\n" });
+  expect([run.mode, run.task("1").attempts]).toEqual(["completed", 1]);
+});
+
+test("optimising lets a list run wide, shows the gain, loses no item, and still ticks the source", async () => {
+  const wide = { 1: { files: ["1.txt"] }, 2: { verify: "test -e 2.txt" } };
+  const run = await tracked({
+    options: { optimize: true, yes: false },
+    planner: [plans(wide), plans({ ...wide, 3: {} })],
+  });
+  expect(run.calls("planner")[1].anchor.problems).toEqual(["Task 3 (Three) is lost. Keep every task."]);
+  expect(run.gate.detail).toMatch(/critical path goes from 9 to 3[\s\S]*Changed: 2 Two \(requires, verify\)/);
+  expect([(await run.answer("approve")).mode, marks(run)]).toEqual(["completed", "[x][x][x]"]);
+});

@@ -13,7 +13,8 @@ module.exports = {
     layer("host", ["core", "formats"]),
     layer("agents", ["core", "host"]),
     layer("engine", ["core", "formats", "host", "agents"]),
-    layer("cli", ["core", "engine"]),
+    layer("mcp", ["core", "engine"]),
+    layer("cli", ["core", "engine", "mcp"]),
     layer("vscode", ["core", "engine"]),
     {
       name: "pure-layers-use-no-node",
@@ -24,7 +25,7 @@ module.exports = {
     {
       name: "front-ends-decide-nothing",
       severity: "error",
-      from: { path: "^src/(cli|vscode)/" },
+      from: { path: "^src/(cli|mcp|vscode)/" },
       to: {
         path: "^src/core/",
         pathNot: "^src/core/(views/|errors|text)",

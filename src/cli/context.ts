@@ -9,6 +9,15 @@ export interface Context {
   directory?: string;
 }
 
+export function onTerminal(context: Context): boolean {
+  return !context.json && process.stdout.isTTY === true && process.env.TERM !== "dumb";
+}
+
+/** Whether someone can answer a prompt. */
+export function isInteractive(context: Context): boolean {
+  return onTerminal(context) && process.stdin.isTTY === true;
+}
+
 export async function currentProject(): Promise<Project> {
   const { openProject } = await import("../engine/project.ts");
   // Every chunk of the bundle lies beside dist/cli.js, so this holds wherever the bundler puts this module.

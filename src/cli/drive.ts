@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 import type { Project } from "../engine/api.ts";
-import type { Context } from "./context.ts";
+import { type Context, isInteractive, onTerminal } from "./context.ts";
 import { type Display, jsonDisplay, plainDisplay } from "./display/display.ts";
 import type { TerminalOptions } from "./display/terminal.ts";
 import { EXIT, type ExitStatus, exitStatusOf, hasEnded } from "./exit.ts";
@@ -21,10 +21,6 @@ export interface Drive {
   requests?: Request[];
 }
 
-function onTerminal(context: Context): boolean {
-  return !context.json && process.stdout.isTTY === true && process.env.TERM !== "dumb";
-}
-
 async function openDisplay(context: Context, options: TerminalOptions): Promise<Display> {
   if (!onTerminal(context)) return context.json ? jsonDisplay : plainDisplay;
   const { TerminalDisplay } = await import("./display/terminal.ts");
@@ -39,7 +35,7 @@ async function showDrive({
   earlier,
   requests,
 }: Drive): Promise<RunView> {
-  const interactive = onTerminal(context) && process.stdin.isTTY === true;
+  const interactive = isInteractive(context);
   const left = new AbortController();
   const display = await openDisplay(context, { project, run, interactive, leave: () => left.abort() });
   display.show(earlier ?? []);
@@ -74,4 +70,17 @@ export async function drive(options: Drive): Promise<{ view: RunView; status: Ex
   await summarize(options.context, options.project, view);
   const cutShort = options.interruption.aborted && (view.work || !hasEnded(view));
   return { view, status: cutShort ? EXIT.interrupted : exitStatusOf(view) };
+}
+
+/** Creates a run and drives it. */
+export async function driveNew(
+  context: Context,
+  interruption: AbortSignal,
+  create: () => Promise<{ project: Project; run: string }>,
+): Promise<ExitStatus> {
+  const startedAt = Date.now();
+  const { project, run } = await create();
+  // An unfinished run may have been taken up again, and its old history is not news.
+  const earlier = (await project.history(run)).filter((entry) => entry.at >= startedAt);
+  return (await drive({ context, project, run, interruption, earlier })).status;
 }

@@ -1,7 +1,7 @@
 export const OVERVIEW = `
 Examples:
-  stepwell inspect plan.md             see how the plan is read
-  stepwell run plan.md --agent claude  approve it, and watch it run
+  stepwell start add password reset    answer questions, approve a plan, watch it run
+  stepwell run plan.md --agent claude  run a plan that you already have
   stepwell deliver --merge             merge the finished branch
 
 Exit status:
@@ -12,6 +12,14 @@ const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 
 export const EXAMPLES: Partial<Record<string, string>> = {
+  start: `${examples(
+    "stepwell start let users reset their password",
+    "stepwell start docs/prd.pdf --agent claude",
+    "stepwell start --quick fix the typo in the README",
+  )}
+
+On a terminal, questions are asked as prompts. Without one, the run stops at the
+first, prints the commands that answer it, and exits 3.`,
   run: `${examples(
     "stepwell run plan.md",
     'stepwell run plan.md --agent claude --check "npm test" --jobs 4',
@@ -33,6 +41,16 @@ answer at once; otherwise "stepwell resume" does.`,
   retry: examples('stepwell retry 1.2 --text "The fixture is in test/data"'),
   skip: examples("stepwell skip 1.2"),
   undo: examples("stepwell undo 1.2"),
+  note: examples("stepwell note 1.2 use the helper in src/dates.js"),
+  "take-over": `${examples("stepwell take-over 1.2")}
+
+A gate names the folder to work in. Its answer hands the task back, to the same
+checks and review as an agent's work.`,
+  brief: examples("stepwell brief 1.2"),
+  replan: examples("stepwell replan keep the old API working too"),
+  mcp: `${examples("stepwell mcp", "stepwell mcp -C ~/code/shop --agent claude")}
+
+The options apply to the runs that a client starts. No tool can set a command.`,
   open: examples('cd "$(stepwell open)"'),
   amend: examples('stepwell amend "Show the discount on the receipt"'),
   deliver: `${examples("stepwell deliver --merge", "stepwell deliver --pr")}

@@ -1,30 +1,25 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { UserError } from "../core/errors.ts";
 import type { Context } from "./context.ts";
 import { EXIT, type ExitStatus } from "./exit.ts";
 import { EXAMPLES, OVERVIEW } from "./help.ts";
+import {
+  addAgentOptions,
+  addPlanOptions,
+  addRunOptions,
+  addSharedOptions,
+  independentOption,
+} from "./options.ts";
 
 // Loaded on demand, so that `status` and `--help` pay for nothing else.
+const starting = () => import("./commands/start.ts");
+const serving = () => import("./commands/mcp.ts");
 const running = () => import("./commands/running.ts");
 const showing = () => import("./commands/showing.ts");
 const steering = () => import("./commands/steering.ts");
 const folders = () => import("./commands/folders.ts");
 const inspecting = () => import("./commands/inspect.ts");
-
-function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError("It must be a whole number, 1 or more.");
-  return Number(text);
-}
-
-function notBlank(text: string): string {
-  if (!text.trim()) throw new InvalidArgumentError("It must not be empty.");
-  return text;
-}
-
-function repeatable(text: string, earlier: string[] = []): string[] {
-  return [...earlier, notBlank(text)];
-}
 
 function enter(folder: string): void {
   try {
@@ -34,21 +29,13 @@ function enter(folder: string): void {
   }
 }
 
-function addSharedOptions(command: Command): void {
-  if (!["run", "inspect", "init", "list"].includes(command.name())) {
-    const fallback = command.name() === "clean" ? "every run" : "the latest";
-    command.option("--run <id>", `the run to act on (default: ${fallback})`, notBlank);
-  }
-  command
-    .option("--json", "machine output on stdout")
-    .option("-C, --directory <folder>", "act as if started in this folder");
-}
-
 /** Parses the arguments, runs the command that they name, and returns its exit status. */
 export async function runProgram(args: string[]): Promise<ExitStatus> {
   let status: ExitStatus = EXIT.done;
   const program = new Command("stepwell")
-    .description("Runs coding agents in parallel on a plan, and lands only what passes your checks.")
+    .description(
+      "Runs coding agents in parallel on a goal or a plan, and lands only what passes your checks.",
+    )
     .version(version)
     .enablePositionalOptions()
     // Usage errors are thrown, and then reported like any other.
@@ -76,34 +63,30 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
   }
 
   program.commandsGroup("Start:");
-  command("run <plan>", "run a plan, given as a file or its folder", async (options, plan) =>
-    (await running()).run(options, plan),
+  addRunOptions(
+    command(
+      "start [request...]",
+      "plan and run a request: a sentence, or a PRD file",
+      async (options, ...words) => (await starting()).start(options, words.join(" ")),
+    )
+      .option("--quick", "the text is the one task: no questions, research or planning")
+      .option("--research", "research first (default: only for a new project or stack)")
+      .option("--no-research", "do no research"),
+  ).option("-y, --yes", "take the recommended answers, approve the plan, and create a missing repository");
+  addRunOptions(
+    addPlanOptions(
+      command("run <plan>", "run a plan, given as a file or its folder", async (options, plan) =>
+        (await running()).run(options, plan),
+      ),
+    ),
   )
-    .option("--agent <name>", "a built-in or configured agent", notBlank)
-    .addOption(
-      new Option("--agent-command <command>", "a shell command that acts as the agent, in every role")
-        .argParser(notBlank)
-        .conflicts("agent"),
-    )
-    .option(
-      "--check <command>",
-      "a project check; repeatable; replaces configured and detected ones",
-      repeatable,
-    )
-    .option("--setup <command>", "prepares each working copy, such as by installing dependencies")
-    .option("--jobs <n>", "tasks at once", positiveInteger)
-    .option(
-      "--base <branch>",
-      "what the run builds on and is delivered to (default: the current branch)",
-      notBlank,
-    )
-    .option("--independent", "the plan's tasks do not depend on their order")
-    .option("--no-review", "no model reviews of L0 and L1 tasks or of phases")
-    .option("--degraded", "one continuing agent context does all the work as one unit")
+    .option("--optimize", "have the planner add files, checks, levels and true dependencies first")
     .option("-y, --yes", "approve the plan and the commands that it shows; answers no other gate");
-  command("inspect <plan>", "show how a plan is read, and what is wrong with it", async (options, plan) =>
-    (await inspecting()).inspect(options, plan),
-  ).option("--independent", "the plan's tasks do not depend on their order");
+  addPlanOptions(
+    command("inspect <plan>", "show how a plan is read, and what is wrong with it", async (options, plan) =>
+      (await inspecting()).inspect(options, plan),
+    ),
+  ).addOption(independentOption());
   command("init", "write .stepwell/config.json from what is detected (optional)", async (options) =>
     (await folders()).init(options),
   );
@@ -140,6 +123,18 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
   command("undo <task>", "take a landed task and its dependants off the branch", async (options, task) =>
     (await running()).undo(options, task),
   );
+  command("note <task> <text...>", "tell a task's agent something", async (options, task, ...words) =>
+    (await steering()).note(options, task, words.join(" ")),
+  );
+  command("take-over <task>", "do a task yourself, in a folder set up for it", async (options, task) =>
+    (await running()).takeOver(options, task),
+  );
+  command("brief <task>", "print the prompt for a task that you took over", async (options, task) =>
+    (await showing()).brief(options, task),
+  );
+  command("replan <text...>", "have the planner rewrite all that is unfinished", async (options, ...words) =>
+    (await running()).replan(options, words.join(" ")),
+  );
 
   program.commandsGroup("Finish:");
   command("open", "set up the result in a folder, and print its path", async (options) =>
@@ -156,6 +151,13 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
     .option("--pr", "push the branch and open a pull request through gh");
   command("clean", "remove what is merged or saved elsewhere", async (options) =>
     (await folders()).clean(options),
+  );
+
+  program.commandsGroup("For other tools:");
+  addAgentOptions(
+    command("mcp", "serve Stepwell's tools to a chat agent, over MCP on stdio", async (options) =>
+      (await serving()).mcp(options),
+    ),
   );
 
   program.commandsGroup("Help:").helpCommand("help [command]", "show a command's options and examples");

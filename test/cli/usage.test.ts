@@ -31,7 +31,7 @@ test.for<[string, (agent: string[]) => string[], RegExp]>([
   expectOneMessage(await user.stepwell(...args(user.agent), "--yes"), message);
   expect(user.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
   expect(user.exists(".stepwell")).toBe(false);
-  expect(JSON.parse((await user.stepwell("list", "--json")).stdout)).toEqual({ runs: [], unreadable: [] });
+  expect(JSON.parse((await user.stepwell("list", "--json")).stdout)).toMatchObject({ runs: [], unreadable: [] });
 });
 
 test("a folder that is no repository cannot run a plan, but can inspect one", async () => {

@@ -6,10 +6,11 @@ import { print, printJson } from "../output.ts";
 import { planLines } from "../render/plan.ts";
 
 export async function inspect(
-  context: Context & { independent?: boolean },
+  context: Context & { independent?: boolean; tag?: string },
   source: string,
 ): Promise<ExitStatus> {
-  const inspection = await inspectPlan(path.resolve(source), { independent: context.independent ?? false });
+  const options = { independent: context.independent ?? false, tag: context.tag };
+  const inspection = await inspectPlan(path.resolve(source), options);
   if (context.json) printJson(inspection);
   else print(planLines(inspection, source));
   return inspection.runnable ? EXIT.done : EXIT.usage;

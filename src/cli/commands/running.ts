@@ -1,30 +1,18 @@
 import path from "node:path";
 import type { DeliveryKind, Request } from "../../core/requests.ts";
-import type { RunOptions } from "../../core/settings.ts";
 import type { RunView } from "../../core/views/types.ts";
 import { type Context, currentProject } from "../context.ts";
-import { drive, summarize } from "../drive.ts";
+import { drive, driveNew, summarize } from "../drive.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { watchForInterruption } from "../interruption.ts";
 import { print, warn } from "../output.ts";
+import { optionsOf, type RunFlags } from "../run-flags.ts";
 
-type RunFlags = Context & Omit<RunOptions, "checks"> & { check?: string[] };
-
-export async function run(flags: RunFlags, plan: string): Promise<ExitStatus> {
-  const { json, run: _, directory, check, review, ...given } = flags;
-  // Without `--no-review` the flag says nothing, and the config file decides.
-  const options: RunOptions = {
-    ...given,
-    ...(check && { checks: check }),
-    ...(review === false && { review }),
-  };
-  const interruption = watchForInterruption();
-  const project = await currentProject();
-  const startedAt = Date.now();
-  const run = await project.create(path.resolve(plan), options);
-  // A plan whose run is unfinished takes that run up again, and its old history is not news.
-  const earlier = (await project.history(run)).filter((entry) => entry.at >= startedAt);
-  return (await drive({ context: { json, directory }, project, run, interruption, earlier })).status;
+export function run(flags: RunFlags, plan: string): Promise<ExitStatus> {
+  return driveNew(flags, watchForInterruption(), async () => {
+    const project = await currentProject();
+    return { project, run: await project.create(path.resolve(plan), optionsOf(flags)) };
+  });
 }
 
 export async function resume(context: Context & { yes?: boolean }): Promise<ExitStatus> {
@@ -59,6 +47,14 @@ export async function undo(context: Context, task: string): Promise<ExitStatus> 
 
 export async function amend(context: Context, text: string): Promise<ExitStatus> {
   return (await steerAndDrive(context, { type: "amend", text })).status;
+}
+
+export async function replan(context: Context, text: string): Promise<ExitStatus> {
+  return (await steerAndDrive(context, { type: "replan", text })).status;
+}
+
+export async function takeOver(context: Context, task: string): Promise<ExitStatus> {
+  return (await steerAndDrive(context, { type: "take-over", task })).status;
 }
 
 export async function deliver(flags: Context & Partial<Record<DeliveryKind, boolean>>): Promise<ExitStatus> {

@@ -1,10 +1,11 @@
+import path from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { oneLine, printable } from "../../core/text.ts";
 import type { Entry } from "../../core/views/types.ts";
 import { type Context, currentProject } from "../context.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { color, print, printJson, warn } from "../output.ts";
-import { commandLineFor } from "../render/command-line.ts";
+import { commandLineFor, spell } from "../render/command-line.ts";
 import { clock, day, historyLines } from "../render/entry.ts";
 import { block, paragraphs, table, whole } from "../render/layout.ts";
 import { modeText, statusLines } from "../render/run.ts";
@@ -20,17 +21,29 @@ export async function status(context: Context & { all?: boolean }): Promise<Exit
 }
 
 export async function list(context: Context): Promise<ExitStatus> {
-  const { runs, unreadable } = await (await currentProject()).list();
+  const project = await currentProject();
+  const [{ runs, unreadable }, goals] = await Promise.all([project.list(), project.goals()]);
   const rows = runs.map((view) => [
     whole(view.run),
     modeText(view),
-    `${view.progress.done}/${view.progress.total}`,
+    view.progress.total > 0 ? `${view.progress.done}/${view.progress.total}` : "-",
     `${day(view.createdAt)} ${clock(view.createdAt).slice(0, 5)}`,
     oneLine(view.title, 60),
   ]);
-  if (context.json) printJson({ runs, unreadable });
-  else if (runs.length > 0) print(table([["RUN", "STATE", "TASKS", "STARTED", "TITLE"], ...rows]));
-  else if (unreadable.length === 0) print("No runs yet. Start one with: stepwell run <plan>");
+  const none =
+    unreadable.length === 0 ? ["No runs yet. Begin with: stepwell start, or stepwell run <plan>"] : [];
+  const goalLines = goals.flatMap((goal) => {
+    const document = path.relative(process.cwd(), path.resolve(project.root, goal.path));
+    return [`  ${oneLine(goal.title)}`, `    ${color.cyan(spell(context, ["start", document]))}`];
+  });
+  if (context.json) printJson({ runs, unreadable, goals });
+  else
+    print(
+      paragraphs(
+        runs.length > 0 ? table([["RUN", "STATE", "TASKS", "STARTED", "TITLE"], ...rows]) : none,
+        goals.length > 0 ? [color.bold("Unfinished goals:"), ...goalLines] : [],
+      ),
+    );
   for (const { run, reason } of unreadable) warn(`Run ${run} cannot be read: ${reason}`);
   return EXIT.done;
 }
@@ -74,6 +87,14 @@ export async function log(context: Context & { full?: boolean }, task?: string):
     ]);
     print(paragraphs(historyLines(entries), ...shown));
   }
+  return EXIT.done;
+}
+
+export async function brief(context: Context, task: string): Promise<ExitStatus> {
+  const project = await currentProject();
+  const text = await project.brief((await project.view(context.run)).run, task);
+  if (context.json) printJson({ brief: text });
+  else print(printable(text).trimEnd());
   return EXIT.done;
 }
 

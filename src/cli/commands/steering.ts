@@ -47,3 +47,7 @@ export function retry(context: WithText, task: string): Promise<ExitStatus> {
 export function skip(context: Context, task: string): Promise<ExitStatus> {
   return record(context, { type: "skip", task }, `Recorded: skip ${task}.`);
 }
+
+export function note(context: Context, task: string, text: string): Promise<ExitStatus> {
+  return record(context, { type: "note", task, text }, `Recorded: a note for ${task}.`);
+}

@@ -1,12 +1,13 @@
 import type { Key } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isCancel, select, text } from "@clack/prompts";
+import { confirm, isCancel, select, text } from "@clack/prompts";
 import type { GateOption } from "../../core/gates.ts";
 import type { Request } from "../../core/requests.ts";
 import type { GateView } from "../../core/views/types.ts";
-import { print } from "../output.ts";
-import { gateFacts, optionDetail, optionLabel } from "../render/gate.ts";
+import { color, print } from "../output.ts";
+import { gateFacts, optionDetail, optionLabel, questionText } from "../render/gate.ts";
 import { whole } from "../render/layout.ts";
+import { routeColumns } from "../render/routes.ts";
 
 /** An Enter pressed minutes ago must not sign off what was not yet on the screen. */
 async function discardTypedAhead(): Promise<void> {
@@ -15,14 +16,32 @@ async function discardTypedAhead(): Promise<void> {
   process.stdin.setRawMode(false).pause();
 }
 
+/** A question of intake is short enough to stand in its prompt, with its reasons under it. */
+function isBrief(gate: GateView): boolean {
+  return gate.kind === "question" && !gate.advice && gate.detail.length < 400;
+}
+
+function messageOf(gate: GateView): string {
+  const reasons = isBrief(gate) ? [gate.detail, gate.reason && `Recommended because: ${gate.reason}`] : [];
+  return [questionText(gate), ...reasons.flatMap((reason) => (reason ? color.dim(whole(reason)) : []))].join(
+    "\n",
+  );
+}
+
+function showFacts(gate: GateView): void {
+  if (isBrief(gate)) return;
+  const columns = gate.kind === "route" ? routeColumns(gate, process.stdout.columns) : undefined;
+  print(["", ...gateFacts(gate, columns && ["", ...columns])]);
+}
+
 async function choose(gate: GateView, signal: AbortSignal): Promise<GateOption | undefined> {
   const choice = await select<string | null>({
-    message: whole(gate.question),
+    message: messageOf(gate),
     options: [
       ...gate.options.map((option) => ({
         value: option.id,
         label: optionLabel(gate, option),
-        hint: optionDetail(option),
+        hint: gate.kind === "route" ? whole(option.detail) : optionDetail(option),
       })),
       { value: null, label: "Later", hint: "Leaves the gate open. Other work goes on." },
     ],
@@ -46,7 +65,7 @@ export async function askGate(gate: GateView, dismissed: AbortSignal): Promise<R
   process.stdin.on("keypress", onKey);
   try {
     await discardTypedAhead();
-    if (!signal.aborted) print(["", ...gateFacts(gate)]);
+    if (!signal.aborted) showFacts(gate);
     while (!signal.aborted) {
       const option = await choose(gate, signal);
       if (!option) return undefined;
@@ -54,7 +73,7 @@ export async function askGate(gate: GateView, dismissed: AbortSignal): Promise<R
       if (!option.text) return answer;
       const { required, prompt } = option.text;
       const typed = await text({
-        message: whole(required ? prompt : `${prompt} (optional)`),
+        message: whole(required || prompt.endsWith("(optional)") ? prompt : `${prompt} (optional)`),
         validate: (value) =>
           required && !value?.trim() ? "Type an answer, or press Esc to go back." : undefined,
         signal,
@@ -65,4 +84,21 @@ export async function askGate(gate: GateView, dismissed: AbortSignal): Promise<R
   } finally {
     process.stdin.off("keypress", onKey);
   }
+}
+
+/** Undefined if the person left the prompt. */
+export async function askText(message: string, placeholder: string): Promise<string | undefined> {
+  const typed = await text({
+    message,
+    placeholder,
+    validate: (value) => (value?.trim() ? undefined : "Type an answer, or press Esc to leave."),
+  });
+  return isCancel(typed) ? undefined : typed.trim();
+}
+
+/** Undefined if the person left the prompt. */
+export async function askYesOrNo(message: string): Promise<boolean | undefined> {
+  await discardTypedAhead();
+  const agreed = await confirm({ message });
+  return isCancel(agreed) ? undefined : agreed;
 }

@@ -9,8 +9,12 @@ function quoted(word: string): string {
   return process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+export function spell({ directory }: Context, words: string[]): string {
+  const folder = directory === undefined ? [] : ["-C", directory];
+  return printable(["stepwell", ...folder, ...words].map(quoted).join(" "));
+}
+
 /** The run is always named, because another may be the latest by the time the command is used. */
 export function commandLineFor(context: Context, run: string): CommandLine {
-  const folder = context.directory === undefined ? [] : ["-C", context.directory];
-  return (...words) => printable(["stepwell", ...folder, ...words, "--run", run].map(quoted).join(" "));
+  return (...words) => spell(context, [...words, "--run", run]);
 }

@@ -19,11 +19,16 @@ export function optionLabel(gate: GateView, option: GateOption): string {
   return `${whole(option.label)}${option.id === gate.recommended ? " (recommended)" : ""}`;
 }
 
+export function questionText({ question, step }: GateView): string {
+  return `${step && step.of > 1 ? `(${step.number}/${step.of}) ` : ""}${whole(question)}`;
+}
+
 /** The question and all that a person needs to answer it. Never cut short: it may list commands to approve. */
-export function gateFacts(gate: GateView): string[] {
+export function gateFacts(gate: GateView, detail = block(gate.detail)): string[] {
   const recommended = gate.options.find((option) => option.id === gate.recommended);
   return paragraphs(
-    [`${color.yellow(`Gate ${whole(gate.id)}:`)} ${color.bold(whole(gate.question))}`, ...block(gate.detail)],
+    [`${color.yellow(`Gate ${whole(gate.id)}:`)} ${color.bold(questionText(gate))}`, ...detail],
+    gate.folder && !gate.detail.includes(gate.folder) ? [`  Folder: ${whole(gate.folder)}`] : [],
     gate.advice ? ["  Advice:", ...block(gate.advice, "    ")] : [],
     recommended && gate.reason
       ? [`  Recommended: ${whole(recommended.label)}`, ...block(gate.reason, "    ")]
@@ -45,5 +50,6 @@ export function gateLines(gate: GateView, commandLine: CommandLine): string[] {
         : []),
     ];
   });
-  return paragraphs(gateFacts(gate), options);
+  // The options say all that the detail of a choice of routes does.
+  return paragraphs(gateFacts(gate, gate.kind === "route" ? [] : undefined), options);
 }

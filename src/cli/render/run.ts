@@ -5,6 +5,7 @@ import { color } from "../output.ts";
 import type { CommandLine } from "./command-line.ts";
 import { gateLines } from "./gate.ts";
 import { paragraphs, table, whole, widest } from "./layout.ts";
+import { contextWarningText, usageLines } from "./usage.ts";
 
 const MODES: Record<Mode, string> = {
   planning: "planning",
@@ -41,10 +42,12 @@ export function modeText(view: RunView): string {
 }
 
 export function progressText({ progress, tasks }: RunView): string {
+  if (progress.total === 0) return "no plan yet";
+  const skipped = progress.skipped > 0 ? `, ${progress.skipped} skipped` : "";
   const landed = tasks.filter((task) => task.state === "checkpointed").length;
   const unreviewed = landed > 0 ? `, ${landed} awaiting review` : "";
   const phase = progress.phases > 1 ? `, phase ${progress.phase} of ${progress.phases}` : "";
-  return `${progress.done} of ${count(progress.total, "task")} done${unreviewed}${phase}`;
+  return `${progress.done} of ${count(progress.total, "task")} done${skipped}${unreviewed}${phase}`;
 }
 
 function headline(view: RunView): string {
@@ -54,15 +57,17 @@ function headline(view: RunView): string {
 }
 
 function facts(view: RunView, extra: [name: string, value: string | undefined]): string[] {
+  const at = view.tasks.length > 0 ? ` at ${shortCommit(view.tip)}` : "";
   return table([
     ["  Run", whole(view.run)],
-    ["  Branch", whole(`${view.branch} at ${shortCommit(view.tip)}, based on ${view.base}`)],
+    ["  Branch", whole(`${view.branch}${at}, based on ${view.base}`)],
     ...(extra[1] ? [[`  ${extra[0]}`, whole(extra[1])]] : []),
   ]);
 }
 
 function caveats(view: RunView): string[] {
-  return view.caveats.map((caveat) => `${color.yellow("!")} ${whole(caveat)}`);
+  const warnings = [contextWarningText(view) ?? [], view.caveats].flat();
+  return warnings.map((warning) => `${color.yellow("!")} ${whole(warning)}`);
 }
 
 function taskLines(view: RunView, all: boolean): string[] {
@@ -112,12 +117,18 @@ function nextSteps(view: RunView, commandLine: CommandLine): string[] {
   ];
 }
 
+function stepLine({ text, context }: RunView["current"][number]): string {
+  const left = context === null ? "unknown" : `${Math.round((context ?? 0) * 100)}%`;
+  return `${color.bold("Now:")} ${oneLine(text)}${context === undefined ? "" : color.dim(`  context left: ${left}`)}`;
+}
+
 export function statusLines(view: RunView, commandLine: CommandLine, all: boolean): string[] {
   const current = view.live ? view.current : [];
   return paragraphs(
     [headline(view), ...facts(view, ["Delivery", view.delivery?.message])],
     taskLines(view, all),
-    current.map((step) => `${color.bold("Now:")} ${oneLine(step.text)}`),
+    current.map(stepLine),
+    usageLines(view),
     caveats(view),
     ...view.gates.map((gate) => gateLines(gate, commandLine)),
     nextSteps(view, commandLine),

@@ -1,0 +1,87 @@
+import { existsSync, readdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import path from "node:path";
+import { NotARepository, UserError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Project } from "../../engine/api.ts";
+import { initRepository, readRequest } from "../../engine/start.ts";
+import { currentProject, isInteractive } from "../context.ts";
+import { driveNew } from "../drive.ts";
+import { EXIT, type ExitStatus } from "../exit.ts";
+import { watchForInterruption } from "../interruption.ts";
+import { color, print, warn } from "../output.ts";
+import { commandLineFor } from "../render/command-line.ts";
+import { whole } from "../render/layout.ts";
+import { optionsOf, type RunFlags } from "../run-flags.ts";
+
+const prompts = () => import("../display/prompt.ts");
+
+/** Asked before the run exists, so that the answer names its branch and leaving makes nothing. */
+async function askRequest(flags: RunFlags, project: Project | undefined): Promise<string | undefined> {
+  const unplanned = ((await project?.list())?.runs ?? []).filter(
+    (view) => view.tasks.length === 0 && view.mode !== "cancelled",
+  );
+  print(
+    unplanned.slice(0, 5).map(({ run, title }) => {
+      const command = commandLineFor(flags, run)("resume");
+      return `“${oneLine(title, 60)}” was started and not planned. To go on with it: ${color.cyan(command)}`;
+    }),
+  );
+  const hint = flags.quick ? "One small change" : "A sentence, or the path of a PRD";
+  return (await prompts()).askText("What do you want to do?", hint);
+}
+
+/** Undefined if the person left the prompt. */
+async function mayCreateRepository(flags: RunFlags, folder: string): Promise<boolean | undefined> {
+  if (flags.yes) return true;
+  if (!isInteractive(flags)) return false;
+  return (await prompts()).askYesOrNo(`${whole(folder)} is not a git repository. Create one here?`);
+}
+
+async function startInNewRepository(
+  flags: RunFlags,
+  folder: string,
+  input: string | undefined,
+): Promise<{ project: Project; run: string }> {
+  const hadFiles = readdirSync(folder).some((name) => !name.startsWith("."));
+  try {
+    await initRepository(folder, process.env);
+    const project = await currentProject();
+    const run = await project.start(input, optionsOf(flags));
+    if (!flags.json) print(`Created a git repository in ${whole(folder)}.`);
+    if (hadFiles) warn("This folder's files are not committed, so the run starts without them.");
+    return { project, run };
+  } catch (error) {
+    await rm(path.join(folder, ".git"), { recursive: true, force: true, maxRetries: 5 });
+    throw error;
+  }
+}
+
+export async function start(flags: RunFlags, words: string): Promise<ExitStatus> {
+  const folder = process.cwd();
+  const project = await currentProject().catch((error: unknown) => {
+    // A .git that git does not accept is still the user's, and is neither reused nor removed.
+    if (error instanceof NotARepository && !existsSync(path.join(folder, ".git"))) return undefined;
+    throw error;
+  });
+  let input = words.trim() || undefined;
+  if (!input && isInteractive(flags)) {
+    input = await askRequest(flags, project);
+    if (!input) return EXIT.interrupted;
+  }
+  if (!project) {
+    await readRequest(folder, input, !!flags.quick);
+    const agreed = await mayCreateRepository(flags, folder);
+    if (agreed === undefined) return EXIT.interrupted;
+    if (!agreed)
+      throw new UserError(
+        `${folder} is not a git repository. Make one with “git init”, or add --yes to have Stepwell make it.`,
+      );
+  }
+  const interruption = watchForInterruption();
+  return driveNew(flags, interruption, async () =>
+    project
+      ? { project, run: await project.start(input, optionsOf(flags)) }
+      : startInNewRepository(flags, folder, input),
+  );
+}

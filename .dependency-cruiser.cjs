@@ -14,8 +14,9 @@ module.exports = {
     layer("agents", ["core", "host"]),
     layer("engine", ["core", "formats", "host", "agents"]),
     layer("mcp", ["core", "engine"]),
-    layer("cli", ["core", "engine", "mcp"]),
-    layer("vscode", ["core", "engine"]),
+    layer("compat", ["core", "host"]),
+    layer("cli", ["core", "engine", "mcp", "compat"]),
+    layer("vscode", ["core", "engine", "compat"]),
     {
       name: "pure-layers-use-no-node",
       severity: "error",
@@ -31,6 +32,18 @@ module.exports = {
         pathNot: "^src/core/(views/|errors|text)",
         dependencyTypesNot: ["type-only"],
       },
+    },
+    {
+      name: "compat-knows-nothing-of-runs",
+      severity: "error",
+      from: { path: "^src/compat/" },
+      to: { path: "^src/(core|host)/", pathNot: "^src/(core/(errors|text)|host/(lease|text-file))\\.ts$" },
+    },
+    {
+      name: "front-ends-use-one-door-to-compat",
+      severity: "error",
+      from: { pathNot: "^src/compat/" },
+      to: { path: "^src/compat/", pathNot: "^src/compat/runtime-state\\.ts$" },
     },
     {
       name: "only-the-extension-knows-the-editor",

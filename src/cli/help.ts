@@ -51,6 +51,8 @@ checks and review as an agent's work.`,
   mcp: `${examples("stepwell mcp", "stepwell mcp -C ~/code/shop --agent claude")}
 
 The options apply to the runs that a client starts. No tool can set a command.`,
+  "runtime-state": examples("stepwell runtime-state --help", "stepwell runtime-state status --json"),
+  "task-orchestrator-adapter": examples("stepwell task-orchestrator-adapter apply --payload action.json"),
   open: examples('cd "$(stepwell open)"'),
   amend: examples('stepwell amend "Show the discount on the receipt"'),
   deliver: `${examples("stepwell deliver --merge", "stepwell deliver --pr")}

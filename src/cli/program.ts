@@ -15,6 +15,7 @@ import {
 // Loaded on demand, so that `status` and `--help` pay for nothing else.
 const starting = () => import("./commands/start.ts");
 const serving = () => import("./commands/mcp.ts");
+const aiSpec = () => import("./commands/ai-spec.ts");
 const running = () => import("./commands/running.ts");
 const showing = () => import("./commands/showing.ts");
 const steering = () => import("./commands/steering.ts");
@@ -159,9 +160,19 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
       (await serving()).mcp(options),
     ),
   );
+  for (const each of [program, ...program.commands]) addSharedOptions(each);
+  // These parse their own arguments.
+  for (const added of [
+    command("runtime-state [command...]", "read and change ai-spec-auto's run state", async (_, ...words) =>
+      (await aiSpec()).runRuntimeState(words),
+    ),
+    command("task-orchestrator-adapter [apply...]", "apply an ai-spec-auto payload", async (_, ...words) =>
+      (await aiSpec()).runAdapter(words),
+    ),
+  ])
+    added.allowUnknownOption().helpOption(false).usage("…");
 
   program.commandsGroup("Help:").helpCommand("help [command]", "show a command's options and examples");
-  for (const each of [program, ...program.commands]) addSharedOptions(each);
 
   try {
     await program.parseAsync(args.length > 0 ? args : ["--help"], { from: "user" });

@@ -13,8 +13,10 @@ module.exports = {
     layer("host", ["core", "formats"]),
     layer("agents", ["core", "host"]),
     layer("engine", ["core", "formats", "host", "agents"]),
-    layer("cli", ["core", "engine"]),
-    layer("vscode", ["core", "engine"]),
+    layer("mcp", ["core", "engine"]),
+    layer("compat", ["core", "host"]),
+    layer("cli", ["core", "engine", "mcp", "compat"]),
+    layer("vscode", ["core", "engine", "compat"]),
     {
       name: "pure-layers-use-no-node",
       severity: "error",
@@ -24,12 +26,24 @@ module.exports = {
     {
       name: "front-ends-decide-nothing",
       severity: "error",
-      from: { path: "^src/(cli|vscode)/" },
+      from: { path: "^src/(cli|mcp|vscode)/" },
       to: {
         path: "^src/core/",
         pathNot: "^src/core/(views/|errors|text)",
         dependencyTypesNot: ["type-only"],
       },
+    },
+    {
+      name: "compat-knows-nothing-of-runs",
+      severity: "error",
+      from: { path: "^src/compat/" },
+      to: { path: "^src/(core|host)/", pathNot: "^src/(core/(errors|text)|host/(lease|text-file))\\.ts$" },
+    },
+    {
+      name: "front-ends-use-one-door-to-compat",
+      severity: "error",
+      from: { pathNot: "^src/compat/" },
+      to: { path: "^src/compat/", pathNot: "^src/compat/runtime-state\\.ts$" },
     },
     {
       name: "only-the-extension-knows-the-editor",

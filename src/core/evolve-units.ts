@@ -45,6 +45,9 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
     case "decision-cited":
       unit.cited.push(event.decision);
       return;
+    case "taken-over":
+      unit.takenOver = { inChat: event.inChat, cut: event.cut };
+      return;
     case "degraded":
       unit.ladder.degraded = true;
       unit.degradedReason = event.reason;
@@ -54,10 +57,11 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
       return;
     case "ladder-reset":
       unit.ladder = freshLadder(unit.failures.length);
+      unit.degradedReason = undefined;
       return;
     case "unit-skipped":
       unit.need = "skipped";
-      unit.skipped = { reason: event.reason, because: event.because };
+      unit.skipped = { reason: event.reason, because: event.because, kind: event.kind };
       if (state.first === unit.id) state.first = undefined;
       return;
     case "undone":
@@ -139,8 +143,8 @@ export function regroup(state: State, dropped: string[], groups: Grouping[]): vo
     const before = earlier.get(unit.id);
     // Its history and its edits outlive the regrouping; its retries start again.
     if (before) {
-      const { attempts, failures, usage, budgetRaises, work, direction, cited } = before;
-      Object.assign(unit, { attempts, failures, usage, budgetRaises, work, direction, cited });
+      const { attempts, failures, usage, budgetRaises, work, direction, cited, splitTried } = before;
+      Object.assign(unit, { attempts, failures, usage, budgetRaises, work, direction, cited, splitTried });
       unit.ladder.from = failures.length;
     }
     state.units.set(unit.id, unit);
@@ -158,11 +162,12 @@ function newUnit(state: State, group: Grouping): Unit {
     tasks,
     kind: group.kind,
     level: tasks.reduce<Level>((level, task) => higherLevel(level, task.level), "L0"),
-    need: "implement",
+    need: tasks.length === 1 && tasks[0]?.byPerson ? "person" : "implement",
     gates: new Set(),
     attempts: 0,
     failures: [],
     ladder: freshLadder(),
+    splitTried: false,
     cited: [],
     disputes: [],
     meetsSpecification: false,

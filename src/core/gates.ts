@@ -1,4 +1,11 @@
 export type GateKind =
+  | "goal"
+  | "requirements"
+  | "question"
+  | "route"
+  | "role-failed"
+  | "plan-unsound"
+  | "replan"
   | "before-implementation"
   | "branch-moved"
   | "plan-changed"
@@ -10,6 +17,7 @@ export type GateKind =
   | "environment"
   | "new-commands"
   | "permission"
+  | "your-step"
   | "blocked"
   | "task-failed"
   | "taken-over"
@@ -48,6 +56,12 @@ export interface Gate {
   recommended?: string;
   /** Why that option is recommended. */
   reason?: string;
+  /** Its place in a round of questions. The option `back` then returns to the one before. */
+  step?: { number: number; of: number };
+  /** Files to put in front of the user with it, such as the plan. Absolute paths. */
+  files?: string[];
+  /** The folder in which a task that was taken over is to be done. */
+  folder?: string;
   /** The units that wait for the answer, each by its first task. */
   units?: string[];
   phase?: number;
@@ -63,4 +77,6 @@ export interface Decision {
   phase?: number;
   /** The question that it settled, which a blocked task may ask again. */
   question?: string;
+  /** The user let something pass that Stepwell would not have. The report leads with these. */
+  waiver?: boolean;
 }

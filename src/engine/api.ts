@@ -1,12 +1,17 @@
+import type { LanguageModel } from "../agents/model/port.ts";
 import type { Request } from "../core/requests.ts";
-import type { RunOptions } from "../core/settings.ts";
+import type { RunOptions, StartOptions } from "../core/settings.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
+
+export type * from "../agents/model/port.ts";
 
 export interface ProjectOptions {
   /** The installed `resources/` folder. */
   resources: string;
   /** The environment of git, agents and checks. */
   env: NodeJS.ProcessEnv;
+  /** The editor's chat models, for the agent `editor`. */
+  languageModel?: LanguageModel;
   /** The errors that an editor shows in files under a folder. A task that adds one does not land. */
   diagnostics?(folder: string): Diagnostic[];
 }
@@ -59,10 +64,19 @@ export interface Project {
   /** Reports changes to any run of the repository, whoever drives it, until the result is called. */
   watch(listener: (change: Change) => void): () => void;
 
+  /** Goals that ws-goal left unfinished. `start` takes the path as a PRD. */
+  goals(): Promise<{ title: string; path: string }[]>;
   /** Agents that `RunOptions.agent` can name, and the one used when it names none. */
   agents(): Promise<{ known: { name: string; installed: boolean }[]; default?: string }>;
   /** Records a new run, waiting for approval unless `yes` is set, and returns its id. `drive` then runs it. */
   create(plan: string, options: RunOptions): Promise<string>;
+  /**
+   * Records a new run that begins with intake. `input` is a sentence, the path of a PRD, or nothing.
+   * Given again, the same input goes on with its unfinished run.
+   */
+  start(input: string | undefined, options: StartOptions): Promise<string>;
+  /** The implementer's prompt for a task, for a person or a chat that takes it over. */
+  brief(run: string, task: string): Promise<string>;
   /**
    * Works on a run until it has ended, is paused, or can do nothing more without a person.
    * If another process drives it, follows that one instead. A paused or failed run needs `resume` first.

@@ -6,7 +6,7 @@ export function wantsWhole(state: State): boolean {
   const { degradeAboveTasks, degradeAtShare } = state.settings.limits;
   const tooMany =
     state.tasks.size > degradeAboveTasks && state.failedTasks.size >= state.tasks.size * degradeAtShare;
-  if (!tooMany || state.wholeTaken || state.first !== undefined) return false;
+  if (!tooMany || state.wholeTaken || state.planning || state.first !== undefined) return false;
   const failures = gatesOf(state, "task-failed").filter(
     (gate) => unitOf(state, gate.units?.[0]).commits.length === 0,
   );
@@ -21,7 +21,9 @@ export function wantsWhole(state: State): boolean {
 export function takeWhole(turn: Turn): void {
   const { state } = turn;
   if (!wantsWhole(state)) return;
-  const open = [...state.units.values()].filter((unit) => !isSettled(unit) && unit.need !== "review-landed");
+  const open = [...state.units.values()].filter(
+    (unit) => !isSettled(unit) && unit.need !== "review-landed" && unit.need !== "person",
+  );
   if (open.some((unit) => unit.step || unit.need !== "implement")) return;
   const left = open.filter((unit) => unit.commits.length === 0);
   const ids = new Set(left.flatMap(taskIds));

@@ -7,11 +7,12 @@ import { type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step, Work } from "../steps.ts";
 import { oneLine, some } from "../text.ts";
 import type { Turn } from "../turn.ts";
-import { isRed, ownChecks, projectChecks } from "./commands.ts";
+import { askCannotRun, checksReaching, isRed, ownChecks, projectChecks } from "./commands.ts";
 import { yieldsOver } from "./contention.ts";
 import { suspectEnvironment } from "./environment.ts";
 import { conflictFailure } from "./execution.ts";
 import { fail } from "./recovery.ts";
+import { invalidate } from "./revalidation.ts";
 import { completeUndo } from "./undo.ts";
 
 /** It is checked alone and then reviewed, and lands only after that. */
@@ -32,15 +33,23 @@ export function startLanding(turn: Turn): boolean {
   const { state } = turn;
   const batch = nextBatch(state);
   if (batch.length === 0) return false;
+  const guard = batch
+    .filter(awaitsClearance)
+    .flatMap((unit) => unit.attempt?.tampering.filter(({ listed }) => !listed) ?? []);
   turn.start({
     kind: "land",
     units: batch.map((unit) => unit.id),
     tip: state.tip,
     works: batch.map((unit) => unit.work as Work),
-    checks: [...batch.flatMap(ownChecks), ...projectChecks(state, "landing")],
-    guard: batch
-      .filter(awaitsClearance)
-      .flatMap((unit) => unit.attempt?.tampering.filter(({ listed }) => !listed) ?? []),
+    checks: [...batch.flatMap((unit) => ownChecks(state, unit)), ...projectChecks(state, "landing")],
+    guard,
+    reached:
+      guard.length > 0
+        ? checksReaching(
+            state,
+            guard.map(({ file }) => file),
+          )
+        : [],
   });
   return true;
 }
@@ -80,7 +89,8 @@ export function onLandingChecked(turn: Turn, step: Step<"land">, outcome: Outcom
   }
   for (const unit of units) {
     completeUndo(turn, unit);
-    if (unit.commits.length > 1 && unit.attempt?.contractChanged) invalidateDependants(turn, unit);
+    if (unit.commits.length < 2 || !unit.attempt?.contractChanged) continue;
+    for (const dependant of dependantsOf(unit)) invalidate(turn, dependant, `${unit.id} changed a contract`);
   }
 }
 
@@ -106,6 +116,11 @@ function mayLand(
   if (!red && shrunk.length === 0 && !awaitsClearance(unit)) return true;
 
   turn.emit({ type: "checked", purpose: "landing", units: [unit.id], results, atTip: false });
+  // No agent can mend a program that the machine lacks, or a typing error in the plan.
+  if (red?.missingProgram && red.unit !== undefined) {
+    askCannotRun(turn, red.command, red.output ?? "");
+    return false;
+  }
   if (red) {
     const failure = checkFailure(unit, red, unit.work?.parent !== step.tip);
     if (!suspectEnvironment(turn, unit, red, failure)) fail(turn, unit, failure);
@@ -134,24 +149,14 @@ function describeVanished({ command, vanished = [] }: CheckResult): string {
 export function checkFailure(unit: Unit, result: CheckResult, combined: boolean): Failure {
   const output = isRed(result) ? (result.output ?? "") : describeVanished(result);
   const how = result.status === "could-not-run" ? "could not run" : "failed";
-  const where = combined ? " once the change was merged with what had landed since" : "";
+  const where = combined ? "The check ran on this change merged with what had landed since.\n\n" : "";
   const changed = unit.attempt?.files ?? [];
   return {
     class: "C",
-    summary: `“${oneLine(result.command, 120)}” ${how}${where}.`,
-    output,
+    summary: `“${oneLine(result.command, 120)}” ${how}.`,
+    output: where + output,
     files: [...new Set([...filesNamedIn(output, changed), ...changed])].slice(0, 20),
     fingerprint: fingerprint(result.command + output),
     ...(result.unit === undefined && { check: result.command }),
   };
-}
-
-function invalidateDependants(turn: Turn, changed: Unit): void {
-  for (const unit of dependantsOf(changed)) {
-    const done = unit.need === "accepted" || unit.need === "review-landed";
-    if (!done) continue;
-    turn.interrupt(unit);
-    turn.emit({ type: "invalidated", unit: unit.id, because: changed.id });
-    turn.need(unit, "revalidate");
-  }
 }

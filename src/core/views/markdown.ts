@@ -1,8 +1,13 @@
 import { oneLine, printable } from "../text.ts";
 
-/** Text from a plan or an agent as one line of Markdown that shows that text: no markup, link, mention or HTML. */
+/** Text from a plan or an agent as one line of Markdown that shows that text: its code spans, but no other markup, link, mention or HTML. */
 export function plain(text: string, length = 600): string {
-  return oneLine(text, length)
+  const parts = oneLine(text, length).split(/(?<!`)`([^`]+)`(?!`)/);
+  return parts.map((part, index) => (index % 2 === 1 ? `\`${part}\`` : escaped(part))).join("");
+}
+
+function escaped(text: string): string {
+  return text
     .replace(/[\\`*_[\]<>|~&#!$]/g, "\\$&")
     .replace(/^(\d+)([.)])(?= )|^([-+=])/, "$1\\$2$3")
     .replace(/(?<=^|\W)@(?=\w)|:(?=\/\/)|(?<=\bwww)\./g, "$&\u2060");
@@ -44,4 +49,17 @@ export function section(heading: string, ...parts: string[]): string {
 
 export function document(...parts: string[]): string {
   return `${parts.filter(Boolean).join("\n\n")}\n`;
+}
+
+/** An agent's own Markdown. It keeps its headings, lists and code, and can hold no HTML, link or image. */
+export function prose(text: string): string {
+  const disarm = (part: string): string => part.replace(/[<[\]\\]/g, "\\$&");
+  // Only a fence that is plainly one is left alone: any other backtick could hide markup from this and not from a renderer.
+  const parts = printable(text).split(/^(```\w*\n(?:(?!```)[\s\S])*\n```)$/m);
+  return parts
+    .map((part, index) =>
+      index % 2 === 1 ? `\n${part}\n` : disarm(part).replace(/^(\s*)(```|~~~)/gm, "$1\\$2"),
+    )
+    .join("")
+    .trim();
 }

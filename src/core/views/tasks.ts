@@ -5,16 +5,19 @@ import { releaseOf } from "../schedule.ts";
 import { allowedFor } from "../stages/steering.ts";
 import type { State, Unit } from "../state.ts";
 import { some } from "../text.ts";
+import { addUsage, noUsage } from "../usage.ts";
 import type { TaskState, TaskView } from "./types.ts";
 
 const FAILURE_GATES: GateKind[] = ["task-failed", "rework-exhausted"];
 
 /** What a unit is doing, while a step works on it and while it waits for one. */
 const NOTES: Record<Exclude<Need, "accepted" | "skipped">, [busy: string, idle: string]> = {
+  person: ["waits for you", "waits for you"],
   prepare: ["being prepared", "waits to be prepared"],
   implement: ["being implemented", "waits for an agent"],
   "hand-over": ["being set up for you", "being set up for you"],
   "hand-back": ["being handed back", "being handed back"],
+  split: ["being split by the planner", "waits for the planner"],
   debug: ["with the debugger", "waits for the debugger"],
   land: ["being checked", "waits to be checked"],
   probe: ["trying the last good tip", "waits to try the last good tip"],
@@ -40,6 +43,10 @@ export function lacksReview(unit: Unit): boolean {
   );
 }
 
+export function isByPerson(unit: Unit): boolean {
+  return !!unit.tasks[0]?.byPerson && unit.attempts === 0;
+}
+
 function stateOf(state: State, unit: Unit): TaskState {
   const stopped = state.ended?.stoppedAt;
   const [gate] = stopped?.units?.includes(unit.id) ? [stopped] : unit.gates;
@@ -54,6 +61,7 @@ function stateOf(state: State, unit: Unit): TaskState {
 function noteOn(state: State, unit: Unit, moving: boolean): string {
   if (unit.need === "skipped") return unit.skipped?.reason ?? "";
   if (unit.need === "accepted") {
+    if (isByPerson(unit)) return "done by you";
     const lacks = [!isVerified(unit) && "unverified", lacksReview(unit) && "not reviewed"];
     return [unit.commits.length === 0 && "was already done", ...lacks].filter(Boolean).join(", ");
   }
@@ -66,8 +74,9 @@ function noteOn(state: State, unit: Unit, moving: boolean): string {
       .map((each) => each.unit.id);
     return `waits for ${tasks.length > 0 ? some([...new Set(tasks)], 3) : "an earlier phase"}`;
   }
-  if (!moving) return unit.startedAt === undefined ? "" : "stopped, with its work kept";
-  return NOTES[unit.need][unit.step ? 0 : 1];
+  if (!moving && unit.need !== "review-landed")
+    return unit.startedAt === undefined ? "" : "stopped, with its work kept";
+  return NOTES[unit.need][unit.step && moving ? 0 : 1];
 }
 
 export function taskView(state: State, task: Task, moving: boolean): TaskView {
@@ -87,5 +96,6 @@ export function taskView(state: State, task: Task, moving: boolean): TaskView {
     lastFailure: unit?.failures.at(-1)?.summary ?? null,
     findings: unit ? [...unit.openFindings, ...unit.findings] : [],
     can: allowedFor(state, unit),
+    usage: unit ? addUsage(noUsage(), unit.usage, 1 / unit.tasks.length) : noUsage(),
   };
 }

@@ -1,5 +1,6 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { UserError } from "../../core/errors.ts";
+import { NotARepository, UserError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { Git } from "./git.ts";
 
@@ -28,11 +29,11 @@ export async function findRepository(folder: string, fullEnv: NodeJS.ProcessEnv)
     env: { LC_ALL: "C" },
   });
   if (exit !== 0) {
-    throw new UserError(
-      /not a git repository/.test(stderr)
-        ? `${folder} is not a git repository. Run Stepwell inside one, or make one with “git init”.`
-        : `Git cannot work in ${folder}: ${oneLine(stderr, 600)}`,
-    );
+    throw /not a git repository/.test(stderr)
+      ? new NotARepository(
+          `${folder} is not a git repository. Run Stepwell inside one, or make one with “git init”.`,
+        )
+      : new UserError(`Git cannot work in ${folder}: ${oneLine(stderr, 600)}`);
   }
   const [root, gitFolder, common] = bytes
     .toString()
@@ -76,6 +77,21 @@ export async function checkoutOf({ git }: Repository, branch: string): Promise<s
     .slice(0, Math.max(at, 0))
     .findLast((field) => field.startsWith("worktree "))
     ?.slice("worktree ".length);
+}
+
+/** A rebase detaches HEAD, yet moves its branch when it ends, over whatever was put there meanwhile. */
+export function isBeingRebased({ common }: Repository, branch: string): boolean {
+  const linked = join(common, "worktrees");
+  const folders = [
+    common,
+    ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
+  ];
+  const names = folders.flatMap((folder) =>
+    ["rebase-merge", "rebase-apply"].map((kind) => join(folder, kind, "head-name")),
+  );
+  return names.some(
+    (file) => existsSync(file) && readFileSync(file, "utf8").trim() === `refs/heads/${branch}`,
+  );
 }
 
 export interface RefChange {

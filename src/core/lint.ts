@@ -11,7 +11,7 @@ export function lintPlan(plan: Plan): Problem[] {
     return [
       error(
         {},
-        'The plan has no tasks. Write each as a checkbox ("- [ ] Add login") or as a heading ("### 1.1 Add login").',
+        'The plan has no tasks. Write each as a checkbox ("- [ ] Add login") or as a heading ("### 1.1 Add login"), or put their list under the heading "Tasks".',
       ),
     ];
   }
@@ -26,6 +26,7 @@ export function lintPlan(plan: Plan): Problem[] {
     ...coverage(plan),
     ...phaseSizes(plan),
     ...badVerification(plan),
+    ...testsAlone(plan),
   ];
 }
 
@@ -154,6 +155,33 @@ function* phaseSizes(plan: Plan): Generator<Problem> {
         `Phase ${phase.id} has ${size} tasks, which is a lot to review at once. Split it into phases of five to eight.`,
       );
     }
+  }
+}
+
+const FAILING_TESTS = [
+  /\b(?:write|add|create|author)\b(?: [\w-]+){0,2} (?:failing|red)(?: [\w-]+){0,2} (?:tests?|specs?)\b/i,
+  /^\W*(?:failing (?:[\w-]+ )?tests? (?:for|of)\b|(?:tdd )?red\W{0,3}[:：\]–—-].*\btests?\b)/i,
+  /\b(?:write|add|create)\b.{0,80}\btests?\b.{0,80}(?:\((?:tdd|red|failing|must fail|should fail)[^()]{0,30}\)|\b(?:fails?|failing) (?:initially|first|for now)\b|\bbefore (?:the )?implement)/i,
+  /\bwrite (?:the )?(?:[\w-]+ )?tests? first\b|(?:编写|撰寫|先写|添加)失[败敗]的?.{0,6}(?:测试|測試)/i,
+];
+
+/** Whether a title says that its task writes tests ahead of their code. */
+export function writesFailingTests(title: string): boolean {
+  const start = title.slice(0, 400);
+  return FAILING_TESTS.some((pattern) => pattern.test(start));
+}
+
+function* testsAlone(plan: Plan): Generator<Problem> {
+  // An imported plan's tests are joined by its reader.
+  if (isImported(plan)) return;
+  const joined = new Set(plan.tasks.map((task) => task.with));
+  for (const task of plan.tasks) {
+    if (task.done || task.with !== undefined || joined.has(task.id) || !writesFailingTests(task.title))
+      continue;
+    yield warning(
+      task,
+      `Task ${task.id} writes failing tests, which cannot land by themselves. Add "with:" and the id of the task that makes them pass.`,
+    );
   }
 }
 

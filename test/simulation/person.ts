@@ -7,9 +7,11 @@ import type { Random } from "./random.ts";
 
 /** The answers that get on with it, best first. */
 const HELPFUL =
-  "approve allow answer raise hand-back agree keep go-back fix repair retry go-on recheck".split(" ");
+  "approve once done confirm 1 answer raise hand-back agree keep discard go-back fix repair retry go-on recheck".split(
+    " ",
+  );
 
-const EVENTFUL = ["accept", "take", "take-over", "go-on"];
+const EVENTFUL = ["accept", "take", "take-over", "go-on", "replan", "revise", "back"];
 
 export function helpfulAnswer(gate: Gate): Request {
   const option = HELPFUL.find((id) => gate.options.some((each) => each.id === id)) as string;
@@ -18,7 +20,7 @@ export function helpfulAnswer(gate: Gate): Request {
 
 export function anyAnswer(random: Random, gate: Gate): Request {
   const { id } = random.pick([...gate.options, ...gate.options.filter(({ id }) => EVENTFUL.includes(id))]);
-  if (gate.kind === "plan-changed" && gate.recommended === "accept" && random.chance(0.6))
+  if (["plan-changed", "replan"].includes(gate.kind) && gate.recommended === "accept" && random.chance(0.6))
     return { type: "answer", gate: gate.id, option: "accept" };
   // Cancelling at approval leaves nothing to test, so it is kept rare.
   if (id === "cancel" && random.chance(0.9)) return helpfulAnswer(gate);
@@ -27,7 +29,7 @@ export function anyAnswer(random: Random, gate: Gate): Request {
 
 /** Many of these are refused, which is part of the test. */
 export function anyRequest(random: Random, state: State): Request {
-  const target = (request: "retry" | "skip" | "undo"): string => {
+  const target = (request: ReturnType<typeof allowedFor>[number]): string => {
     const ids = [...state.tasks.keys()];
     const allowed = ids.filter((id) => allowedFor(state, state.unitOfTask.get(id)).includes(request));
     return random.pick(allowed.length > 0 && random.chance(0.8) ? allowed : [...ids, "unknown"]);
@@ -39,6 +41,9 @@ export function anyRequest(random: Random, state: State): Request {
     { type: "retry", task: target("retry"), hint: random.pick([undefined, "A hint."]) },
     { type: "skip", task: target("skip") },
     { type: "undo", task: target("undo") },
+    { type: "take-over", task: target("take-over"), inChat: random.chance(0.5) },
+    { type: "note", task: target("note"), text: "A note." },
+    { type: "replan", text: "Another way." },
     { type: "amend", text: random.pick([" ", "One more thing."]) },
     { type: "deliver", how: random.pick(["keep", "merge", "squash", "pr"]) },
     { type: "answer", gate: `g${random.between(0, state.counters.gates + 1)}`, option: "retry" },

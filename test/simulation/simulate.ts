@@ -4,6 +4,7 @@ import { next } from "../../src/core/next.ts";
 import { isAtRest } from "../../src/core/views/run.ts";
 import { Observer } from "./observer.ts";
 import { anyAnswer, anyRequest, helpfulAnswer } from "./person.ts";
+import { randomOpening } from "./planners.ts";
 import { randomPlan, randomSettings } from "./plans.ts";
 import { Random } from "./random.ts";
 import { Surroundings } from "./surroundings.ts";
@@ -23,8 +24,11 @@ export class Simulation {
     this.random = new Random(seed);
     const plan = randomPlan(this.random);
     this.surroundings = new Surroundings(this.random, plan);
-    this.world = new World(plan, randomSettings(this.random), (...step) =>
-      this.surroundings.perform(...step),
+    this.world = new World(
+      plan,
+      randomSettings(this.random),
+      (...step) => this.surroundings.perform(...step),
+      this.random.chance(0.25) ? randomOpening(this.random) : undefined,
     );
     this.observer = new Observer(this.world, this.surroundings.repository);
     this.world.onTurn = (_, decided) => this.observer.afterTurn(decided);
@@ -79,7 +83,9 @@ export class Simulation {
   private leaveAlone(): void {
     const { random, world } = this;
     const { tasks, phases, usage } = world.state;
-    const most = usage.dispatches + DISPATCHES_PER_TASK * (tasks.size + phases.size);
+    const most =
+      usage.dispatches +
+      DISPATCHES_PER_TASK * (Math.max(tasks.size, world.state.intake ? 20 : 0) + phases.size);
     if (!world.driven) world.attach();
     for (let turns = 0; world.advance(); turns++) {
       assert(world.state.usage.dispatches <= most && turns < MOST_TURNS, "left alone, a run comes to rest");

@@ -5,7 +5,9 @@ import { isSettled, openSteps, type PhaseState, type State, type Unit } from "..
 
 export function checkState(state: State): void {
   const steps = openSteps(state);
-  const agents = steps.filter((step) => "agent" in step && step.agent && step.kind !== "advise");
+  const agents = steps.filter(
+    (step) => "agent" in step && step.agent && step.kind !== "advise" && step.kind !== "research",
+  );
   assert(agents.length <= state.settings.jobs, "no more agents work than there are jobs");
   const checking = next(state).filter((step) => "checks" in step);
   assert(checking.length <= 1, "one step runs checks at a time");

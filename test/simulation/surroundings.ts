@@ -4,8 +4,9 @@ import type { Plan } from "../../src/core/plan.ts";
 import { RESULT_SCHEMAS } from "../../src/core/results.ts";
 import { isRed } from "../../src/core/stages/commands.ts";
 import type { State } from "../../src/core/state.ts";
-import type { Outcomes, Step, StepKind, WorkspaceFinding } from "../../src/core/steps.ts";
+import type { EditedPlan, Outcomes, Step, StepKind, WorkspaceFinding } from "../../src/core/steps.ts";
 import { Agents } from "./agents.ts";
+import { Planners } from "./planners.ts";
 import { editPlan, errorsOf, SHARED_FILES } from "./plans.ts";
 import type { Random } from "./random.ts";
 import { Repository } from "./repository.ts";
@@ -22,6 +23,7 @@ export class Surroundings {
   readonly troubles: Troubles;
   readonly repository: Repository;
   private readonly agents: Agents;
+  private readonly planners: Planners;
   /** Every version of the plan's file, by digest. An unreadable one is undefined. */
   private readonly versions: (Plan | undefined)[];
   private onDisk = 0;
@@ -35,6 +37,7 @@ export class Surroundings {
     const base = broken.map((command) => ({ files: [], breaks: { command } }));
     this.repository = new Repository(this.troubles, base);
     this.agents = new Agents(random, this.troubles, this.repository);
+    this.planners = new Planners(random, this.troubles, this.agents, plan);
     this.versions = [plan];
   }
 
@@ -75,6 +78,20 @@ export class Surroundings {
   private outcome(step: Step, state: State, now: number): Outcomes[StepKind] {
     const { random, troubles, repository, agents } = this;
     switch (step.kind) {
+      case "analyse":
+        return this.planners.analyse(step, state, now);
+      case "research":
+        return this.planners.research(step, state, now);
+      case "plan":
+        return this.planners.plan(step, state, now);
+      case "review-plan":
+        return this.planners.review(step, state, now);
+      case "read-plan":
+        return { edited: this.edited(state) };
+      case "write-plan":
+        this.onDisk =
+          this.versions.push({ ...state.plan, tasks: state.plan.tasks.filter((task) => !task.origin) }) - 1;
+        return { path: "plan.md", digest: String(this.onDisk) };
       case "preflight":
         return this.preflight(step, state);
       case "restore":
@@ -125,17 +142,25 @@ export class Surroundings {
     const { random, troubles } = this;
     const theirs = this.repository.branch;
     const foreign = theirs !== undefined && theirs !== state.tip && !ours.includes(theirs);
-    const digest = String(this.onDisk);
-    const plan = this.versions[this.onDisk];
-    const known = digest === state.source.digest || digest === state.declinedDigest;
+
     return {
       moved: foreign ? { theirs, summary: "Their commits." } : undefined,
-      edited: known
-        ? undefined
-        : { digest, plan, errors: plan ? errorsOf(plan) : [{ severity: "error", message: "Unreadable." }] },
+      edited: this.edited(state),
       busy: troubles.strike("workspace", 0.3) ? "A merge is unfinished." : undefined,
       unhealthyStack: troubles.strike("workspace", 0.5) ? "The run below has failed." : undefined,
       findings: troubles.strike("workspace", 2) ? random.some(FINDINGS, 0.6) : [],
+    };
+  }
+
+  private edited(state: State): EditedPlan | undefined {
+    const digest = String(this.onDisk);
+    const plan = this.versions[this.onDisk];
+    if (digest === state.source.digest || digest === state.declinedDigest) return undefined;
+    return {
+      digest,
+      plan,
+      warnings: [],
+      errors: plan ? errorsOf(plan) : [{ severity: "error", message: "Unreadable." }],
     };
   }
 

@@ -2,11 +2,13 @@
 import { type Decided, decide, type Input } from "../../src/core/decide.ts";
 import type { Event, RunCreated } from "../../src/core/events.ts";
 import { evolve, initialState } from "../../src/core/evolve.ts";
+import type { Opening } from "../../src/core/intake.ts";
 import { next } from "../../src/core/next.ts";
 import type { Plan } from "../../src/core/plan.ts";
 import type { Request } from "../../src/core/requests.ts";
 import type { Settings } from "../../src/core/settings.ts";
 import { createRun } from "../../src/core/stages/approval.ts";
+import { emptyPlan } from "../../src/core/stages/intake.ts";
 import { askingSteps } from "../../src/core/stages/interruptions.ts";
 import type { State } from "../../src/core/state.ts";
 import type { Step } from "../../src/core/steps.ts";
@@ -54,12 +56,18 @@ export class World {
     plan: Plan,
     settings: Settings,
     private readonly perform: Perform,
+    opening?: Opening,
   ) {
     const events = createRun(
       {
         ...{ run: "run", branch: "stepwell/run", base: { branch: "main", commit: BASE } },
-        ...{ source: { path: "plan.md", digest: "0" }, conventions: [], commitStyle: [], risks: [] },
-        ...{ plan, settings },
+        ...{
+          source: { path: "plan.md", digest: opening ? "" : "0" },
+          conventions: [],
+          commitStyle: [],
+          risks: [],
+        },
+        ...{ plan: opening ? emptyPlan(opening.goal) : plan, settings, planRisks: [], opening },
       },
       this.now,
     );

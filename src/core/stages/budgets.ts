@@ -30,8 +30,9 @@ export function withinBudget(turn: Turn, unit?: Unit): boolean {
   const { state } = turn;
   const used: Usage = unit ? unit.usage : state.usage;
   const budget = unit ? unitBudget(state, unit) : runBudget(state);
-  // Calls in flight count already, or parallel jobs would overshoot.
-  const flying = unit ? 0 : [...state.steps.values()].filter(({ step }) => "agent" in step).length;
+  // Calls in flight count already, or parallel jobs would overshoot. Those that a refresh holds back are not in flight.
+  const flying =
+    unit || state.refreshing ? 0 : [...state.steps.values()].filter(({ step }) => "agent" in step).length;
   const spent = (measure: keyof Budget): number => used[measure] ?? 0;
   const measure = MEASURES.find((each) => spent(each) >= budget[each]);
   if (!measure) return used.dispatches + flying < budget.dispatches;

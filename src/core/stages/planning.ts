@@ -12,12 +12,13 @@ import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { optionLabelled, toOptions } from "./choices.ts";
 import { startRole } from "./consulting.ts";
 import { follow } from "./follow.ts";
+import { isPlanningStep, planAfresh } from "./fresh-planning.ts";
 import { askAgain } from "./lifecycle.ts";
 import { wasOut } from "./outages.ts";
 import { askAboutEdits } from "./replan.ts";
 
 const REVISIONS = 2;
-const STEPS: Step["kind"][] = ["read-plan", "plan", "review-plan", "write-plan", "restore"];
+
 const HOLDS: GateKind[] = [
   "route",
   "plan-unsound",
@@ -39,7 +40,7 @@ export function advancePlanning(turn: Turn): void {
   const { state } = turn;
   const { planning } = state;
   if (!planning || hasGate(state, ...HOLDS) || gatesOf(state, "budget").some((gate) => !gate.units)) return;
-  if (openSteps(state).some((step) => STEPS.includes(step.kind) && step.units.length === 0)) return;
+  if (openSteps(state).some((step) => isPlanningStep(step) || step.kind === "restore")) return;
   if (planning.stage === "read") turn.start({ kind: "read-plan", units: [] });
   else if (planning.stage === "write") turn.start({ kind: "write-plan", units: [] });
   else if (planning.stage === "review") startRole(turn, "reviewer", { kind: "review-plan" });
@@ -48,19 +49,8 @@ export function advancePlanning(turn: Turn): void {
 
 /** `from` is the gate that led here, to be asked again if the new plan does not settle it. */
 export function beginReplan(turn: Turn, request: string, from?: Gate): void {
-  const { state } = turn;
-  const approved = state.approvedAt !== undefined;
-  turn.withdraw(gatesOf(state, "before-implementation", "route", "plan-unsound", "replan"));
-  for (const step of openSteps(state))
-    if (STEPS.includes(step.kind) && step.units.length === 0) turn.emit({ type: "step-ended", id: step.id });
   // Edits that the user made to the files come first, or the planner's version would bury them.
-  turn.emit({
-    type: "planning-began",
-    stage: "read",
-    purpose: approved ? "replan" : "revise",
-    request,
-    from,
-  });
+  planAfresh(turn, { stage: "read", request, from });
 }
 
 export function beginOptimising(turn: Turn): void {

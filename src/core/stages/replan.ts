@@ -7,6 +7,7 @@ import type { EditedPlan } from "../steps.ts";
 import { oneLine } from "../text.ts";
 import type { AnswerHandler, Turn } from "../turn.ts";
 import { follow } from "./follow.ts";
+import { planAfresh } from "./fresh-planning.ts";
 
 /** The question to ask, unless the edits change nothing that is still to do. */
 export function askAboutEdits(turn: Turn, edited: EditedPlan): Omit<Gate, "id"> | undefined {
@@ -64,13 +65,7 @@ export const answerEdits: AnswerHandler = (turn, { gate, option, text }) => {
   if (option === "replan") {
     const request = `The user edited the plan's files, at ${state.source.path}. Carry out what the edits mean.\n${gate.detail}\n${text}`;
     turn.emit({ type: "plan-seen", digest, followed: false });
-    return turn.emit({
-      type: "planning-began",
-      stage: "draft",
-      purpose: state.approvedAt === undefined ? "revise" : "replan",
-      request: request.trim(),
-      from: state.planning?.from,
-    });
+    return planAfresh(turn, { stage: "draft", request: request.trim(), from: state.planning?.from });
   }
   if (option === "restore") return turn.start({ kind: "restore", units: [], what: "plan", theirs: digest });
   // An amendment or an undo may have added a task while the question was open.

@@ -97,7 +97,7 @@ export function amend(turn: Turn, text: string): void {
   const { state } = turn;
   if (!text.trim())
     throw new Refusal("bad-answer", "An amendment needs its text: say what to add or change.");
-  if (state.approvedAt === undefined && !state.ended)
+  if (state.approvedAt === undefined)
     throw new Refusal("not-now", "The plan is not approved yet. Edit its file instead.");
   refuseDuringDelivery(state);
   if (state.ended) reopen(turn);

@@ -1,5 +1,5 @@
 import type { Phase, PlanReading, Problem, Requirement, Task } from "../core/plan.ts";
-import { loadPlan } from "../host/plan-source.ts";
+import { type LoadOptions, loadPlan } from "../host/plan-source.ts";
 
 /** What `inspect --json` prints. */
 export interface PlanInspection {
@@ -10,14 +10,18 @@ export interface PlanInspection {
   phases: Phase[];
   tasks: Task[];
   problems: Problem[];
+  /** Absolute paths of the documents that agents are pointed to. */
+  documents: string[];
+  /** The Task Master tag that was read. */
+  tag?: string;
   /** No problem is an error. */
   runnable: boolean;
 }
 
 /** Shows how a plan is read. Needs no repository and changes nothing. */
-export async function inspectPlan(path: string, options: { independent: boolean }): Promise<PlanInspection> {
-  const { plan, items, problems } = await loadPlan(path, options);
+export async function inspectPlan(path: string, options: LoadOptions): Promise<PlanInspection> {
+  const { plan, items, problems, documents, tag } = await loadPlan(path, options);
   const { format, title, requirements, phases, tasks } = plan;
   const runnable = problems.every((problem) => problem.severity !== "error");
-  return { format, title, items, requirements, phases, tasks, problems, runnable };
+  return { format, title, items, requirements, phases, tasks, problems, documents, tag, runnable };
 }

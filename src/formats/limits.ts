@@ -4,6 +4,7 @@ export const PLAN_LIMITS = {
   files: 10_000,
   tasks: 100_000,
   nesting: 20,
+  links: 1_000_000,
   /** Characters of parents' text, counted once for each item or phase that repeats it. */
   context: 64_000_000,
 } as const;
@@ -17,6 +18,9 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+export const tooMuchContext =
+  "Too much text stands above too many items, each of which repeats it. Move it to a file of its own.";
 
 export function tooMany(what: string, limit: number): string {
   return `The plan has more than ${limit.toLocaleString("en")} ${what}, which is the limit. Split it into several plans.`;

@@ -50,6 +50,7 @@ const inlines = new MarkdownIt("zero").enable("backticks");
 const BULLET = /^(?:[-*+•·–－](?:\s+|$|(?=[[［【]))|\d{1,9}[.)、](?:\s+|(?=[[［【])))/;
 const BOX =
   /^(?:\\?[[［【]\s{0,3}([xXｘＸ×✓✔✅√~/>!?*-]?)\ufe0f?\s{0,3}\\?[\]］】](?![(\]]|:\s*http)|([☐☑☒])\ufe0f?)\s*/;
+const TICK = /[xXｘＸ×✓✔✅√☑☒]/;
 const RULE = /^(?:[-*_] ?){3,80}$/;
 const KEY = /^["']?([\w-]{1,64})["']?\s{0,8}[:：](.*)$/;
 
@@ -194,7 +195,16 @@ export function placeOf(document: Document, line: Line | undefined): Place {
 }
 
 export function isTicked(line: Line): boolean {
-  return /[xXｘＸ×✓✔✅√☑☒]/.test(line.mark ?? "");
+  return TICK.test(line.mark ?? "");
+}
+
+/** A line as it stands in the source, with its first checkbox ticked or cleared. */
+export function withBox(raw: string, ticked: boolean): string {
+  return raw.replace(/(?<=[[［【])[^[\]［］【】]{0,8}?(?=\\?[\]］】])|[☐☑☒]/, (inside) => {
+    if (TICK.test(inside) === ticked && (ticked || !inside.trim() || inside === "☐")) return inside;
+    if (/[☐☑☒]/.test(inside)) return ticked ? "☑" : "☐";
+    return inside.replace(inside.trim() ? /\S+/ : /\s|^$/, ticked ? "x" : " ");
+  });
 }
 
 /** Splits inline text into code spans and what stands between them. */

@@ -1,4 +1,4 @@
-import type { Plan } from "../core/plan.ts";
+import { isImported, type Plan } from "../core/plan.ts";
 
 /** What a plan says, record by record, without how it was typed or where each part stands. */
 export function* meaningOf(plan: Plan): Generator<string> {
@@ -11,9 +11,9 @@ export function* meaningOf(plan: Plan): Generator<string> {
     yield JSON.stringify([
       task.id,
       task.phase,
-      // Wrapping a checklist's item moves words from its title to its spec, and changes the guess at its files.
+      // Wrapping an imported item moves words from its title to its spec, and changes the guess at its files.
       words(`${task.title}\n${task.spec}`),
-      plan.format === "checklist" ? [] : [task.size, task.files.toSorted()],
+      isImported(plan) ? [] : [task.size, task.files.toSorted()],
       task.level,
       task.requires.map(({ id, gate }) => `${id} ${gate}`).sort(),
       task.covers.toSorted(),

@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
-import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
+import { parse as parseJson } from "jsonc-parser";
+import { z } from "zod";
 import { UserError } from "../core/errors.ts";
-import { isImported, type PlanReading, type Problem } from "../core/plan.ts";
+import type { PlanReading, Problem } from "../core/plan.ts";
 import { count, printable, some } from "../core/text.ts";
 import { PLAN_LIMITS, tooMany } from "../formats/limits.ts";
 import type { Source } from "../formats/markdown.ts";
 import { meaningOf } from "../formats/meaning.ts";
 import { readPlan } from "../formats/read-plan.ts";
+import { documentsOf, phaseFiles, sourcesAt } from "./plan-files.ts";
 import { readTextFile } from "./text-file.ts";
 
 export interface LoadedPlan extends PlanReading {
@@ -18,6 +20,8 @@ export interface LoadedPlan extends PlanReading {
   documents: string[];
   /** Those of `files` that hold done marks. */
   marked: string[];
+  /** The Task Master tag that was read, which write-back needs. */
+  tag?: string;
   /** Of the plan's meaning: line endings, bullets, wrapping and positions do not change it. */
   digest: string;
 }
@@ -29,86 +33,114 @@ export interface LoadOptions {
 }
 
 const MOST_SHOWN = 30;
-const natural = new Intl.Collator("en", { numeric: true });
+/** A file with such a name says nothing of its plan, which is named after its folder. */
+const USUAL_NAME = /^(?:tasks|prd|state|@?fix_plan)$/i;
+const TOOL_FOLDER = /^(?:tasks|scripts|\.?ralph|\.taskmaster|\.gsd)$/;
+const TaskMasterState = z.object({ currentTag: z.string() });
 
-/** `path` is a file, a folder, or a folder's `plan.md`. What is wrong inside the plan is in `problems`. */
-export async function loadPlan(path: string, options: LoadOptions): Promise<LoadedPlan> {
-  const { files, folder } = await sourcesAt(path);
-  if (files.length > PLAN_LIMITS.files) throw new UserError(tooMany("files", PLAN_LIMITS.files));
-  const sources: Source[] = [];
-  let bytes = 0;
-  for (const file of files) {
-    const text = await readTextFile(file, PLAN_LIMITS.bytes);
-    bytes += Buffer.byteLength(text);
-    if (bytes > PLAN_LIMITS.bytes) throw new UserError(tooMany("MiB of text", PLAN_LIMITS.bytes / 2 ** 20));
-    sources.push(folder ? { file: relative(folder, file).replaceAll(sep, "/"), text } : { text });
+/** `path` is a plan's file or its folder. What is wrong inside the plan is in `problems`. */
+export async function loadPlan(path: string, { independent, tag }: LoadOptions): Promise<LoadedPlan> {
+  const { files, folder } = await sourcesAt(path, shown(path));
+  const main = files[0] as string;
+  const sources = await readSources(files, folder);
+  if (sources.every(({ text }) => !text.trim()))
+    throw new UserError(`The plan ${shown(path)} is empty. Write a task in it, such as "- [ ] Add login".`);
+  const name = folder ? basename(folder) : nameOf(main);
+  const state = basename(main) === "tasks.json" ? await textIfAny(join(main, "../../state.json")) : undefined;
+  const { marked, ...reading } = readPlan(sources, {
+    name,
+    independent,
+    tag,
+    path: main.replaceAll(sep, "/"),
+    beside: await textsBeside(main),
+    currentTag: TaskMasterState.safeParse(parseJson(state ?? "")).data?.currentTag,
+  });
+  const { plan, problems } = reading;
+  if (tag !== undefined && plan.format !== "taskmaster")
+    throw new UserError(`Only a Task Master file has tags, and ${shown(path)} is none. Leave out --tag.`);
+  const { documents, skipped } = await documentsOf(plan.format, main);
+  if (skipped.length > 0) {
+    const message = `The plan's documents are too many or too large, so agents are not pointed to ${some(skipped.map(shown))}.`;
+    problems.push({ severity: "warning", message });
   }
-  if (sources.every(({ text }) => !text.trim())) {
-    throw new UserError(`The plan ${path} is empty. Write a task in it, such as "- [ ] Add login".`);
+  // A problem must name its file, where the path that was given does not.
+  if (!folder && main !== resolve(path)) {
+    const file = relative(folderOf(path), main).replaceAll(sep, "/");
+    for (const problem of problems) problem.file = file;
   }
-  const name = folder ? basename(folder) : parse(path).name;
-  const reading = readPlan(sources, { name, independent: options.independent });
   // A plan with no title is named after its file, and a copy under another name means the same.
   const unnamed = (text: string): string => (text === name ? "" : text);
-  const { plan } = reading;
   const phases = plan.phases.map((phase) => ({ ...phase, title: unnamed(phase.title) }));
   const hash = createHash("sha256");
   for (const record of meaningOf({ ...plan, title: unnamed(plan.title), goal: unnamed(plan.goal), phases })) {
     hash.update(record);
   }
-  const marked = isImported(plan) ? files : [];
-  return { ...reading, files, documents: [], marked, digest: hash.digest("hex") };
+  return {
+    ...reading,
+    files,
+    documents,
+    marked: files.filter((_, index) => marked.includes(sources[index]?.file)),
+    digest: hash.digest("hex"),
+  };
 }
 
-async function sourcesAt(path: string): Promise<{ files: string[]; folder?: string }> {
-  const absolute = resolve(path);
-  const stats = await stat(absolute).catch(() => undefined);
-  if (!stats)
-    throw new UserError(
-      `The plan ${path} does not exist. Give the path of a Markdown file or of a plan's folder.`,
-    );
-  if (!stats.isDirectory()) {
-    const phases = basename(absolute).toLowerCase() === "plan.md" ? await phaseFiles(dirname(absolute)) : [];
-    return { files: [absolute, ...phases], folder: phases.length > 0 ? dirname(absolute) : undefined };
+async function readSources(files: readonly string[], folder: string | undefined): Promise<Source[]> {
+  if (files.length > PLAN_LIMITS.files) throw new UserError(tooMany("files", PLAN_LIMITS.files));
+  const sources: Source[] = [];
+  let bytes = 0;
+  for (const file of files) {
+    const text = await readTextFile(shown(file), PLAN_LIMITS.bytes);
+    bytes += Buffer.byteLength(text);
+    if (bytes > PLAN_LIMITS.bytes) throw new UserError(tooMany("MiB of text", PLAN_LIMITS.bytes / 2 ** 20));
+    sources.push(folder ? { file: relative(folder, file).replaceAll(sep, "/"), text } : { text });
   }
-  const names = await markdownIn(absolute);
-  const main = names.find((name) => name.toLowerCase() === "plan.md");
-  if (!main) {
-    const next =
-      names.length > 0 ? `Name one of its files instead: ${some(names)}.` : "Name the plan's file instead.";
-    throw new UserError(`The folder ${path} has no plan.md. ${next}`);
+  return sources;
+}
+
+/** The neighbours whose text goes into the plan itself. */
+async function textsBeside(main: string): Promise<Map<string, string>> {
+  const folder = dirname(main);
+  const at = (...names: string[]): string[] => names.map((name) => join(folder, name));
+  const files = /^tasks\.md$/i.test(basename(main))
+    ? at("spec.md", "requirements.md", "proposal.md")
+    : basename(main) === "state.json"
+      ? [...at("plan.md", "research/SUMMARY.md"), ...(await phaseFiles(folder))]
+      : [];
+  const texts = new Map<string, string>();
+  for (const file of files) {
+    const text = await textIfAny(file);
+    if (text !== undefined) texts.set(relative(folder, file).replaceAll(sep, "/"), text);
   }
-  return { files: [join(absolute, main), ...(await phaseFiles(absolute))], folder: absolute };
+  return texts;
 }
 
-async function phaseFiles(folder: string): Promise<string[]> {
-  const name = (await namesIn(folder)).find((each) => each.toLowerCase() === "phases");
-  return name ? (await markdownIn(join(folder, name))).map((file) => join(folder, name, file)) : [];
+async function textIfAny(file: string): Promise<string | undefined> {
+  return existsSync(file) ? readTextFile(shown(file), PLAN_LIMITS.bytes) : undefined;
 }
 
-/** Leaves out hidden files, which editors and macOS put beside the real ones. */
-async function markdownIn(folder: string): Promise<string[]> {
-  return (await namesIn(folder))
-    .filter((name) => /^[^.].*\.(md|markdown)$/i.test(name))
-    .sort(natural.compare);
+function nameOf(file: string): string {
+  const { name, dir } = parse(file);
+  const folder = USUAL_NAME.test(name) && dir.split(sep).findLast((each) => !TOOL_FOLDER.test(each));
+  return folder || name;
 }
 
-function namesIn(folder: string): Promise<string[]> {
-  return readdir(folder).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === "ENOTDIR") return [];
-    throw new UserError(`Cannot read the folder ${folder}: ${error.message}. Check its permissions.`);
-  });
+function folderOf(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
+}
+
+/** From the current folder, unless the path lies outside it. */
+function shown(path: string): string {
+  const near = relative(".", path);
+  return near.split(sep)[0] === ".." || isAbsolute(near) ? path : near || ".";
 }
 
 /** One `file:line: severity: message` a line, which terminals make clickable. Errors come first. */
 export function formatProblems(path: string, problems: readonly Problem[]): string {
-  const isFolder =
-    problems.some(({ file }) => file) && statSync(path, { throwIfNoEntry: false })?.isDirectory();
   const lines = problems
     .toSorted((one, other) => Number(other.severity === "error") - Number(one.severity === "error"))
     .slice(0, MOST_SHOWN)
     .map(({ file, line, severity, message }) => {
-      const source = file ? join(isFolder ? path : dirname(path), file) : path;
+      const source = shown(file ? join(folderOf(path), file) : path);
       return `${source}${line ? `:${line}` : ""}: ${severity}: ${message}`;
     });
   if (problems.length > MOST_SHOWN)

@@ -44,7 +44,12 @@ test("leaves are the items, headings are phases, and order is dependency", () =>
         spec: "Part of: Cart\n\nKeep it simple.",
         requires: [{ id: "1", gate: "checkpoint" }],
       },
-      { id: "3", title: "Remove", spec: "- by id\n\nPart of: Cart\n\nKeep it simple.", line: 10 },
+      {
+        id: "3",
+        title: "Remove",
+        spec: expect.stringMatching(/^- by id\n\nPart of: Cart.*last part/s),
+        line: 10,
+      },
       { id: "4", title: "Page", phase: 2, requires: [] },
     ],
   });
@@ -84,7 +89,7 @@ test("wrapping an item keeps its meaning", () => {
 test.each([
   ["**7.1a** Fixtures", "7.1a", "Fixtures"],
   ["**2.3 Fixtures**", "2.3", "Fixtures"],
-  ["T004 [P] Model", "T004", "[P] Model"],
+  ["T004 [P] Model", "T004", "Model"],
   ["US-12: Log in", "US-12", "Log in"],
   ["Task 3 - Log in", "3", "Log in"],
   ["4. Log in", "4", "Log in"],
@@ -96,6 +101,42 @@ test.each([
   ["h1.js is wrong", "1", "h1.js is wrong"],
 ])("the item %j has the id %s", (text, id, title) => {
   expect(read(`- [ ] ${text}`).items).toEqual([{ id, title, done: false }]);
+});
+
+test.each([
+  ["a numbered list", "# Shop\nDo this:\n1. Cart\n   - small\n2. Page"],
+  ["plain bullets", "- Cart\n- Page"],
+  ["step headings", "# Shop\n## Step 1: Cart\n- small\n## Step 2: Page\nText."],
+  ["a list under Tasks", "# Shop\n## Goals\n- Sell\n## Tasks\n- Cart\n- Page"],
+])("with no checkboxes, %s is the work, and that is reported", (_, text) => {
+  const reading = read(text);
+  expect(reading.items.map(({ id, title }) => `${id} ${title}`)).toEqual(["1 Cart", "2 Page"]);
+  expect(waits(reading)).toEqual([[], ["1"]]);
+  expect(reading.problems.map(({ severity }) => severity)).not.toContain("error");
+  expect(reading.problems.at(-1)?.message).toMatch(/cannot be marked as done/);
+});
+
+test("several lists with no checkboxes are not guessed at", () => {
+  expect(read("# Shop\n## Pros\n- Fast\n## Cons\n- Dear").problems).toMatchObject([
+    { severity: "error", message: expect.stringMatching(/no tasks.*checkbox/) },
+  ]);
+});
+
+test("an open item that is struck out or skipped is listed, and does not run", () => {
+  const reading = read("- [ ] a\n- [ ] ~~b~~ (old)\n- [ ] c — SKIP\n- [ ] ~~Ad~~ add d\n- [ ] Skip links");
+  expect(reading.items).toHaveLength(5);
+  expect(reading.plan.tasks.map(({ id }) => id)).toEqual(["1", "4", "5"]);
+  expect(waits(reading)).toEqual([[], ["1"], ["4"]]);
+  expect(reading.problems).toMatchObject([{ line: 2 }, { line: 3 }]);
+});
+
+test("criteria are no work, unless the file has nothing else", () => {
+  const criteria = "## Acceptance criteria\n- [ ] It is fast";
+  expect(read(`## Work\n- [ ] a\n${criteria}`)).toMatchObject({
+    items: [{ title: "a" }],
+    problems: [{ line: 4 }],
+  });
+  expect(read(`# Shop\n${criteria}`).items).toHaveLength(1);
 });
 
 test("ids never collide", () => {

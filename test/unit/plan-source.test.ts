@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { inspectPlan } from "../../src/engine/inspect.ts";
+import { unfinishedGoals } from "../../src/host/goals.ts";
 import { formatProblems, loadPlan } from "../../src/host/plan-source.ts";
 import { folderWith } from "../support/folder.ts";
 
@@ -84,4 +85,75 @@ test("an inspection says whether the plan can be run", async () => {
     format: "checklist",
     runnable: true,
   });
+});
+
+test.each([
+  ["specs/001-shop", "speckit", "001-shop", ["spec.md", "plan.md", "constitution.md", "api.yaml"]],
+  [".kiro/specs/cart", "kiro", "cart", ["design.md"]],
+  ["openspec/changes/add-tax/tasks.md", "openspec", "add-tax", ["proposal.md", "spec.md"]],
+  ["shop/.taskmaster", "taskmaster", "next", ["prd.txt"]],
+  ["shop/scripts/ralph", "ralph", "shop", []],
+  [".gsd", "gsd", "Box", ["plan.md", "phase-1.md", "STACK.md"]],
+  [".gsd/plan.md", "gsd", "Box", ["plan.md", "phase-1.md", "STACK.md"]],
+])("%s is found, with its documents and its marks", async (given, format, title, documents) => {
+  const tasks = [{ id: 1, title: "a", status: "pending" }];
+  const root = folderWith({
+    "specs/001-shop/tasks.md": "- [ ] T001 a",
+    "specs/001-shop/plan.md": "# Design",
+    "specs/001-shop/spec.md": "",
+    "specs/001-shop/contracts/api.yaml": "",
+    ".specify/memory/constitution.md": "",
+    ".kiro/specs/cart/tasks.md": "- [ ] 1. a",
+    ".kiro/specs/cart/design.md": "",
+    "openspec/changes/add-tax/tasks.md": "- [ ] a",
+    "openspec/changes/add-tax/proposal.md": "",
+    "openspec/changes/add-tax/specs/tax/spec.md": "",
+    "shop/.taskmaster/tasks/tasks.json": JSON.stringify({ master: tasks, next: tasks }),
+    "shop/.taskmaster/state.json": '{"currentTag": "next"}',
+    "shop/.taskmaster/docs/prd.txt": "",
+    "shop/scripts/ralph/prd.json": '{"userStories": [{"title": "a", "passes": false}]}',
+    ".gsd/state.json":
+      '{"project": "Box", "phases": [{"id": 1, "todo": [{"id": "1.1", "lifecycle": "pending"}]}]}',
+    ".gsd/plan.md": "Text",
+    ".gsd/phases/phase-1.md": "Text",
+    ".gsd/research/STACK.md": "Text",
+  });
+  const loaded = await loadPlan(path.join(root, given), options);
+  expect(loaded.plan).toMatchObject({ format, title });
+  expect(loaded.documents.map((file) => path.basename(file))).toEqual(documents);
+  expect(loaded.marked).toEqual(loaded.files);
+});
+
+test("a document past the limit is left out, and named", async () => {
+  const root = folderWith({ "tasks.md": "- [ ] T001 [P] a", "research.md": "a".repeat(2 ** 20) });
+  expect(await loadPlan(root, options)).toMatchObject({
+    documents: [],
+    problems: [{ message: expect.stringContaining("research.md") }],
+  });
+});
+
+test("a problem's path starts at the current folder", () => {
+  expect(formatProblems(path.resolve("docs/a.md"), [{ severity: "error", line: 2, message: "No." }])).toBe(
+    `${path.join("docs", "a.md")}:2: error: No.`,
+  );
+});
+
+test("a goal is unfinished until its status is complete", async () => {
+  const goals = {
+    a: '\ufeff{"title": "Cart", "status": "paused"}',
+    b: '{"status": "complete"}',
+    c: "broken",
+  };
+  const root = folderWith(
+    Object.fromEntries(
+      Object.entries(goals).flatMap(([id, state]) => [
+        [`.aiws/goals/${id}.state.json`, state],
+        [`.aiws/goals/${id}.md`, "Goal"],
+      ]),
+    ),
+  );
+  expect(await unfinishedGoals(root)).toEqual([
+    { title: "Cart", path: path.join(root, ".aiws", "goals", "a.md") },
+  ]);
+  expect(await unfinishedGoals(folderWith())).toEqual([]);
 });

@@ -1,0 +1,100 @@
+// JSON with the place of each value, for messages and for changing a mark and nothing else.
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
+import { z } from "zod";
+import { printable } from "../../core/text.ts";
+import { Refusal } from "../limits.ts";
+import type { Mark } from "./draft.ts";
+
+/** Far below what would exhaust the stack of the code that walks a value. */
+const DEEPEST = 200;
+
+export const Id = z.union([z.string(), z.number()]).transform((id) => printable(String(id)).trim());
+/** Agents write these fields as text, as a list or as an object. */
+export const Prose = z.unknown().optional().transform(proseOf);
+
+function proseOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map((entry) => `- ${proseOf(entry)}`).join("\n");
+  if (value === undefined || value === null) return "";
+  return printable(typeof value === "object" ? JSON.stringify(value) : String(value)).trim();
+}
+
+export function labelled(label: string, text: string): string {
+  return text && `${label}:\n${text}`;
+}
+
+export function child(node: Node | undefined, ...path: string[]): Node | undefined {
+  return node && findNodeAtLocation(node, path);
+}
+
+export function entriesOf(node: Node | undefined): Node[] {
+  return node?.type === "array" ? (node.children ?? []) : [];
+}
+
+export function marksAt(node: Node | undefined, done: unknown, open: unknown): Mark[] {
+  if (!node) return [];
+  return [
+    { offset: node.offset, length: node.length, done: JSON.stringify(done), open: JSON.stringify(open) },
+  ];
+}
+
+function treeOf(text: string, errors: ParseError[]): Node | undefined {
+  const isDeep = (node: Node, depth: number): boolean =>
+    depth > DEEPEST || !!node.children?.some((each) => isDeep(each, depth + 1));
+  try {
+    // A space keeps every offset where it was.
+    const root = parseTree(text.replace(/^\ufeff/, " "), errors, { allowTrailingComma: true });
+    if (!root || !isDeep(root, 0)) return root;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw new Refusal("This JSON is nested too deeply to be a plan. Flatten it.", { line: 1 });
+}
+
+export class Json {
+  readonly root: Node;
+  private readonly starts: number[];
+
+  constructor(text: string) {
+    this.starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    const errors: ParseError[] = [];
+    const root = treeOf(text, errors);
+    const [error] = errors;
+    if (error || !root) {
+      const cause = printParseErrorCode(error?.error ?? 4)
+        .replace(/\B[A-Z]/g, " $&")
+        .toLowerCase();
+      throw new Refusal(`This is not valid JSON: ${cause}. Correct it here.`, { line: this.lineOf(error) });
+    }
+    this.root = root;
+  }
+
+  lineOf(node: { offset: number } | undefined): number {
+    let [low, high] = [0, this.starts.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.starts[middle] as number) <= (node?.offset ?? 0)) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** Reads the fields that the schema names, and no others, which may be large. */
+  read<Schema extends z.ZodObject>(node: Node, schema: Schema, noun: string): z.output<Schema> {
+    const fields: Record<string, unknown> = {};
+    for (const { children: [key, value] = [] } of node.type === "object" ? (node.children ?? []) : [])
+      if (value && Object.hasOwn(schema.shape, key?.value)) fields[key?.value] ??= getNodeValue(value);
+    const { data, error } = schema.safeParse(node.type === "object" ? fields : null);
+    if (data) return data;
+    const field = error?.issues[0]?.path[0]?.toString();
+    const cause = field ? `its "${field}" is missing or of the wrong type` : "it is not an object";
+    const line = this.lineOf((field && child(node, field)) || node);
+    throw new Refusal(`This ${noun} cannot be read: ${cause}. Correct it.`, { line });
+  }
+}

@@ -31,7 +31,6 @@ import { amend, deliver, replan, steerTask } from "./stages/steering.ts";
 import { onVerified, runChecks } from "./stages/verification.ts";
 import type { State } from "./state.ts";
 import type { EditedPlan, Outcomes, Stall, Step, StepKind } from "./steps.ts";
-import { some } from "./text.ts";
 import { Refusal, Turn } from "./turn.ts";
 
 export type Input =
@@ -160,10 +159,11 @@ function onAttach(turn: Turn): void {
 }
 
 function onOutcome<Kind extends StepKind>(turn: Turn, step: Step<Kind>, outcome: Outcomes[Kind]): void {
+  const { t } = turn;
   const { usage, log, discarded = [] } = outcome as Partial<Outcomes["review"]>;
   turn.emit({ type: "step-ended", id: step.id, usage, log });
   if (discarded.length > 0) {
-    const text = `Only the implementer may change files. Thrown away after the ${step.kind} step: ${some(discarded)}.`;
+    const text = t`Only the implementer may change files. Thrown away after the ${step.kind} step: ${t.some(discarded)}.`;
     turn.emit({ type: "noted", text, units: step.units });
   }
   ON_OUTCOME[step.kind](turn, step, outcome);

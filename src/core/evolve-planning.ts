@@ -1,5 +1,6 @@
 import type { PlanningEvent } from "./events.ts";
 import type { Intake } from "./intake.ts";
+import { languageOf } from "./language.ts";
 import type { Planning, State } from "./state.ts";
 
 /** Folds the events of intake, research and planning. */
@@ -10,6 +11,7 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
     case "goal-given":
       intake.goal = event.goal;
       state.plan = { ...state.plan, title: event.title, goal: event.goal };
+      state.language = languageOf(state.plan);
       return;
     case "analysed": {
       const { requirements, confirmed, title, small, newStack } = event;

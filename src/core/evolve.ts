@@ -2,6 +2,7 @@ import type { Event, RunCreated } from "./events.ts";
 import { evolvePlanning } from "./evolve-planning.ts";
 import { evolveUnit, regroup, setPlan } from "./evolve-units.ts";
 import type { Gate } from "./gates.ts";
+import { languageOf } from "./language.ts";
 import { changeUnit, emptySchedule, handOff } from "./schedule.ts";
 import { CONTEXT_WARNING } from "./settings.ts";
 import { type OpenStep, phaseOf, type State, type Unit, unitOf } from "./state.ts";
@@ -11,6 +12,7 @@ import { addUsage, noUsage } from "./usage.ts";
 export function initialState({ type: _, groups, opening, ...created }: RunCreated, at: number): State {
   const state: State = {
     ...created,
+    language: languageOf(created.plan),
     intake: opening && {
       ...opening,
       ...{

@@ -1,25 +1,30 @@
+import type { Translator } from "./language.ts";
 import type { Plan, Requirement } from "./plan.ts";
 import type { Commands } from "./settings.ts";
 
+const indented = (line: string): string => `  ${line}`;
+
 /** In full, never shortened: a person approves the very text that will run. */
-export function listCommands(commands: Commands): string[] {
+export function listCommands(t: Translator, commands: Commands): string[] {
   return [
-    ...commands.setup.map((command) => `  set-up: ${command}`),
+    ...commands.setup.map((command) => t`set-up: ${command}`),
     ...commands.checks.map(({ command, paths, when }) => {
-      const limits = [when === "phase" && "at the end of a phase", paths && `for ${paths.join(", ")}`].filter(
-        Boolean,
+      const limits = [when === "phase" && t`at the end of a phase`, paths && t`for ${t.list(paths)}`].filter(
+        (limit) => typeof limit === "string",
       );
-      return `  check${limits.length > 0 ? ` (${limits.join(", ")})` : ""}: ${command}`;
+      return limits.length > 0 ? t`check (${t.clauses(limits)}): ${command}` : t`check: ${command}`;
     }),
-    ...commands.teardown.map((command) => `  teardown: ${command}`),
-    ...commands.relock.map(({ file, command }) => `  after a conflict in ${file}: ${command}`),
-  ];
+    ...commands.teardown.map((command) => t`teardown: ${command}`),
+    ...commands.relock.map(({ file, command }) => t`after a conflict in ${file}: ${command}`),
+  ].map(indented);
 }
 
-export function listOwnChecks(tasks: Plan["tasks"]): string[] {
-  return tasks.flatMap((task) => task.verify.map((command) => `  check of task ${task.id}: ${command}`));
+export function listOwnChecks(t: Translator, tasks: Plan["tasks"]): string[] {
+  return tasks
+    .flatMap((task) => task.verify.map((command) => t`check of task ${task.id}: ${command}`))
+    .map(indented);
 }
 
-export function listRequirements(requirements: Requirement[]): string[] {
-  return requirements.map(({ id, priority, text }) => `${id} (${priority}): ${text}`);
+export function listRequirements(t: Translator, requirements: Requirement[]): string[] {
+  return requirements.map(({ id, priority, text }) => t`${id} (${t.word(priority)}): ${text}`);
 }

@@ -1,5 +1,7 @@
 // What code can find wrong with a planner's draft.
+
 import type { Draft } from "./intake.ts";
+import { translator } from "./language.ts";
 import { lintPlan } from "./lint.ts";
 import type { Plan, PlanReading, Problem, Requirement } from "./plan.ts";
 import { isFinished, lintRevision, revise } from "./revision.ts";
@@ -15,8 +17,9 @@ export function judgeDraft(
   reading: PlanReading | undefined,
   excuse: string,
 ): Draft {
+  const t = translator(state);
   if (!reading)
-    return { text, errors: [`No plan was returned. ${excuse}`.trim()], dropped: [], warnings: [] };
+    return { text, errors: [t`No plan was returned. ${excuse}`.trim()], dropped: [], warnings: [] };
   const first = state.plan.tasks.length === 0;
   // The requirements are the user's: a planner may add to them, but cannot reword one or leave one out.
   const owed: Requirement[] = first ? (state.intake?.requirements ?? []) : state.plan.requirements;
@@ -65,9 +68,10 @@ export function judgeDraft(
       ...ofSeverity("error"),
       ...absent
         .filter(({ done }) => !done)
-        .map(({ id, title }) => `Task ${id} (${title}) is lost. Keep every task.`),
+        .map(({ id, title }) => t`Task ${id} (${title}) is lost. Keep every task.`),
       ...reused.map(
-        ({ id }) => `Task ${id} has landed, so it cannot change. Keep its title, and give new work a new id.`,
+        ({ id }) =>
+          t`Task ${id} has landed, so it cannot change. Keep its title, and give new work a new id.`,
       ),
     ],
     dropped: owed
@@ -80,7 +84,7 @@ export function judgeDraft(
       ...plan.tasks.flatMap((task) =>
         task.research
           .filter((id) => !cited.has(id))
-          .map((id) => `Task ${task.id} cites “${id}”, which is no research decision.`),
+          .map((id) => t`Task ${task.id} cites “${id}”, which is no research decision.`),
       ),
     ],
   };

@@ -1,4 +1,5 @@
 // A new version of the plan, laid over a run. Finished work stays, whatever the new version says.
+import { translator } from "./language.ts";
 import { lintPlan } from "./lint.ts";
 import { listOwnChecks } from "./listings.ts";
 import { isImported, type Plan, type Problem, type Task } from "./plan.ts";
@@ -86,7 +87,16 @@ export function keepFinished(state: State, edited: Plan): Plan {
   };
 }
 
+/** What changes, then the commands that come with it. */
 export function differences(state: State, plan: Plan): string[] {
+  const t = translator(state);
+  const { changes, edited } = compare(state, plan);
+  const commands = listOwnChecks(t, edited);
+  return [...changes, ...(commands.length > 0 ? [t`Commands:`, ...commands] : [])];
+}
+
+export function compare(state: State, plan: Plan): { changes: string[]; edited: Task[] } {
+  const t = translator(state);
   const ids = new Set(plan.tasks.map((task) => task.id));
   const edited: Task[] = [];
   const lines = plan.tasks.flatMap((task) => {
@@ -94,20 +104,20 @@ export function differences(state: State, plan: Plan): string[] {
     const fields = before ? changedFields(before, task) : [];
     if (before && fields.length === 0) return [];
     edited.push(task);
-    return `${before ? "Changed" : "Added"}: ${task.id} ${oneLine(task.title, 100)}${before ? ` (${fields.join(", ")})` : ""}`;
+    const name = `${task.id} ${oneLine(task.title, 100)}`;
+    return before ? t`Changed: ${name} (${t.list(fields)})` : t`Added: ${name}`;
   });
   const parts = (["goal", "requirements", "phases"] as const).filter(
     (part) => meaning(plan[part]) !== meaning(state.plan[part]),
   );
-  const commands = listOwnChecks(edited);
-  return [
-    ...parts.map((part) => `Changed: the ${part}`),
+  const changes = [
+    ...parts.map((part) => t`Changed: the ${t.word(part)}`),
     ...lines,
     ...state.plan.tasks
       .filter(({ id }) => !ids.has(id))
-      .map((task) => `Dropped: ${task.id} ${oneLine(task.title, 100)}`),
-    ...(commands.length > 0 ? ["Commands:", ...commands] : []),
+      .map((task) => t`Dropped: ${task.id} ${oneLine(task.title, 100)}`),
   ];
+  return { changes, edited };
 }
 
 /** What has finished waits for nothing, so its links cannot close a cycle. */

@@ -11,6 +11,7 @@ import type {
 } from "./events.ts";
 import type { Decision, Gate, GateKind } from "./gates.ts";
 import type { Draft, Intake, Research } from "./intake.ts";
+import type { Language } from "./language.ts";
 import type { Level, Phase, Plan, Task } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { Finding } from "./results.ts";
@@ -146,6 +147,8 @@ export interface OpenStep {
 }
 
 export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
+  /** Of all that Stepwell itself writes for this run. */
+  language: Language;
   intake?: Intake;
   planning?: Planning;
   research?: Research;

@@ -30,11 +30,13 @@ export function some(items: readonly string[], most = 5): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
-export function duration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+export function duration(ms: number, unit = { ms: "ms", s: "s", min: "min", h: "h" }): string {
+  if (ms < 1000) return `${Math.round(ms)} ${unit.ms}`;
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} ${unit.s}`;
   const minutes = Math.round(ms / 60_000);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes < 60
+    ? `${minutes} ${unit.min}`
+    : `${Math.floor(minutes / 60)} ${unit.h} ${minutes % 60} ${unit.min}`;
 }
 
 export function shortCommit(commit: string): string {

@@ -1,6 +1,7 @@
 import type { Event, Need } from "./events.ts";
 import { evolve } from "./evolve.ts";
 import type { Decision, Gate } from "./gates.ts";
+import { type Translator, translator } from "./language.ts";
 import { type Level, newTask, type Task } from "./plan.ts";
 import { gatesOf, leadTask, type State, type Unit } from "./state.ts";
 import type { StepDraft } from "./steps.ts";
@@ -25,6 +26,10 @@ export class Turn {
     readonly at: number,
   ) {}
 
+  get t(): Translator {
+    return translator(this.state);
+  }
+
   emit(event: Event): void {
     evolve(this.state, event, this.at);
     this.events.push(event);
@@ -39,7 +44,8 @@ export class Turn {
     const open = draft.units ? [] : gatesOf(this.state, draft.kind);
     if (open.some((gate) => !gate.units && gate.subject === draft.subject && gate.phase === draft.phase))
       return;
-    this.emit({ type: "gate-opened", gate: { ...draft, id: `g${this.state.counters.gates + 1}` } });
+    const options = draft.options.map(this.t.option);
+    this.emit({ type: "gate-opened", gate: { ...draft, options, id: `g${this.state.counters.gates + 1}` } });
   }
 
   withdraw(gates: Iterable<Gate>): void {

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Research } from "../core/intake.ts";
-import type { State } from "../core/state.ts";
+import { translator } from "../core/language.ts";
+import type { State, Unit } from "../core/state.ts";
 import {
   degradedBatch,
   degradedEvidence,
@@ -29,8 +30,8 @@ export async function writeDocument(folder: RunFolder, name: string, text: strin
 }
 
 /** Once for people and once for agents. At once, since the next step's agent is about to read them. */
-export function writeResearch(folder: RunFolder, research: Research): void {
-  for (const [name, text] of Object.entries(researchDocuments(research))) {
+export function writeResearch(folder: RunFolder, state: State, research: Research): void {
+  for (const [name, text] of Object.entries(researchDocuments(translator(state), research))) {
     for (const path of [
       documentPath(folder, `research/${name}.md`),
       join(folder.context, "research", `${name}.md`),
@@ -41,14 +42,18 @@ export function writeResearch(folder: RunFolder, research: Research): void {
   }
 }
 
-function degradedUnits(state: State): Parameters<typeof degradedBatch>[0] {
+function degradedUnits(state: State): Unit[] {
   return [...state.units.values()].filter((unit) => unit.degradedReason || unit.kind === "whole");
 }
 
 /** Written before any edit in degraded mode. */
 export async function writeDegradedRecords(folder: RunFolder, state: State): Promise<void> {
-  await writeDocument(folder, "degraded-evidence.md", degradedEvidence(degradedUnits(state)));
-  await writeDocument(folder, "degraded-batch.md", degradedBatch(degradedUnits(state)));
+  await writeDocument(
+    folder,
+    "degraded-evidence.md",
+    degradedEvidence(translator(state), degradedUnits(state)),
+  );
+  await writeDocument(folder, "degraded-batch.md", degradedBatch(translator(state), degradedUnits(state)));
 }
 
 export async function writeReport(
@@ -57,6 +62,7 @@ export async function writeReport(
 ): Promise<{ path: string; markdown: string }> {
   const markdown = renderReport(state);
   const degraded = degradedUnits(state).filter((unit) => unit.attempts > 0);
-  if (degraded.length > 0) await writeDocument(folder, "degraded-review.md", degradedReview(degraded));
+  if (degraded.length > 0)
+    await writeDocument(folder, "degraded-review.md", degradedReview(translator(state), degraded));
   return { path: await writeDocument(folder, "report.md", markdown), markdown };
 }

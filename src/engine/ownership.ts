@@ -77,7 +77,7 @@ export async function own({
     diagnostics: options.diagnostics,
   };
   clearStaleLocks(workshop);
-  if (state.research && !state.ended) writeResearch(folder, state.research);
+  if (state.research && !state.ended) writeResearch(folder, state, state.research);
   // Tidying that fails changes no result, and is tried again the next time.
   const chores: Promise<unknown>[] = [];
   const chore = (work: Promise<unknown>): number => chores.push(work.catch(() => {}));
@@ -87,7 +87,7 @@ export async function own({
     onEvents: (events) => {
       if (events.some(({ type }) => type === "phase-handed-off")) chore(compressOldLogs(workshop));
       for (const event of events)
-        if (event.type === "research-recorded") writeResearch(folder, event.research);
+        if (event.type === "research-recorded") writeResearch(folder, state, event.research);
     },
   });
   const stopInbox = serveInbox(folder.inbox, async (request) => {

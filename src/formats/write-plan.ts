@@ -1,8 +1,9 @@
 // Writes any plan in Stepwell's format, so that `readPlan` gives it back.
+import { languageOf, type Translator, translator } from "../core/language.ts";
 import type { Phase, Plan, Task } from "../core/plan.ts";
 import { count, oneLine } from "../core/text.ts";
 import { paragraphs } from "./markdown.ts";
-import { INDEX_HEADING } from "./stepwell/headings.ts";
+import { INDEX_HEADING, readHeading } from "./stepwell/headings.ts";
 import { toEntities } from "./stepwell/literal.ts";
 import {
   spellCommand,
@@ -39,15 +40,22 @@ export function writePlanAsOne(plan: Plan): string {
   return `${paragraphs([writeHead(plan), ...writePhases(plan).map(({ text }) => text)])}\n`;
 }
 
-function writeHead({ title, goal, requirements }: Plan): string {
+function translatorFor(plan: Plan): Translator {
+  return translator({ language: languageOf(plan) });
+}
+
+function writeHead(plan: Plan): string {
+  const { title, goal, requirements } = plan;
+  const t = translatorFor(plan);
   return paragraphs([
     `---\nstepwell: 1\n---\n# ${spellPlanTitle(title) || "Plan"}`,
     goal === title ? "" : spellText(goal),
-    requirements.length > 0 ? `## Requirements\n${requirements.map(spellRequirement).join("\n")}` : "",
+    requirements.length > 0 ? `${t`## Requirements`}\n${requirements.map(spellRequirement).join("\n")}` : "",
   ]);
 }
 
 function writePhases(plan: Plan): WrittenPhase[] {
+  const t = translatorFor(plan);
   const ids = new Set(plan.tasks.map(({ id }) => id.toLowerCase()));
   const written = new Map<number, string[]>(plan.phases.map(({ id }) => [id, []]));
   for (const task of plan.tasks) written.get(task.phase)?.push(writeTask(task, ids));
@@ -56,9 +64,18 @@ function writePhases(plan: Plan): WrittenPhase[] {
     // The order is spelt out, so that it does not depend on `--independent` or on where a phase stands.
     const first = index === 0 && plan.phases.every(({ id }) => id >= phase.id);
     const after = phase.requires.map((id) => `phase ${id}`).join(", ") || (first ? "" : "none");
-    const heading = `## ${spellPhaseHeading(phase)}${after && `\n- requires: ${after}`}`;
+    const heading = `## ${phaseHeading(t, phase)}${after && `\n- requires: ${after}`}`;
     return { phase, tasks: tasks.length, text: paragraphs([heading, spellText(phase.text), ...tasks]) };
   });
+}
+
+/** Translated only if the reader takes it for the same phase. Fields and the index are syntax, and never are. */
+function phaseHeading(t: Translator, phase: Phase): string {
+  const translated = t`Phase ${phase.id}: ${phase.title}`;
+  const spelt = spellPhaseHeading(phase);
+  const read = readHeading(translated).phase;
+  const needsNoEscapes = spelt === `Phase ${phase.id}: ${phase.title}`;
+  return needsNoEscapes && read?.id === phase.id && read.title === phase.title ? translated : spelt;
 }
 
 function writeTask(task: Task, ids: ReadonlySet<string>): string {

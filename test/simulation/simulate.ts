@@ -20,16 +20,15 @@ export class Simulation {
   private readonly surroundings: Surroundings;
   private readonly observer: Observer;
 
-  constructor(seed: number) {
+  constructor(seed: number, chinese = seed % 4 === 0) {
     this.random = new Random(seed);
     const plan = randomPlan(this.random);
+    if (chinese) plan.title = "计划";
     this.surroundings = new Surroundings(this.random, plan);
-    this.world = new World(
-      plan,
-      randomSettings(this.random),
-      (...step) => this.surroundings.perform(...step),
-      this.random.chance(0.25) ? randomOpening(this.random) : undefined,
-    );
+    const settings = randomSettings(this.random);
+    const opening = this.random.chance(0.25) ? randomOpening(this.random) : undefined;
+    if (chinese && opening?.goal) opening.goal = "把它做出来。";
+    this.world = new World(plan, settings, (...step) => this.surroundings.perform(...step), opening);
     this.observer = new Observer(this.world, this.surroundings.repository);
     this.world.onTurn = (_, decided) => this.observer.afterTurn(decided);
   }

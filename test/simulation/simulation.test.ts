@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { Simulation } from "./simulate.ts";
 
 const { STEPWELL_SEED, STEPWELL_SEEDS } = process.env;
@@ -28,6 +28,18 @@ test(`${seeds} random runs from seed ${first} keep every rule`, { timeout: 0 }, 
       throw explain(seed, simulation, error);
     }
     // The test runner must be able to hear from this process during a long run.
+    await setImmediate();
+  }
+});
+
+test("the language changes a run's words, and nothing that it does", { timeout: 0 }, async () => {
+  for (let seed = 1; seed <= 40; seed++) {
+    const [english, chinese] = [false, true].map((inChinese) => {
+      const simulation = new Simulation(seed, inChinese);
+      simulation.run();
+      return simulation.world.journal.flatMap(({ events }) => events.map(({ type }) => type));
+    });
+    expect(chinese, `seed ${seed}`).toEqual(english);
     await setImmediate();
   }
 });

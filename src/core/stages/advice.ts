@@ -16,9 +16,10 @@ export function seekAdvice(turn: Turn): void {
 }
 
 export function onAdvised(turn: Turn, step: Step<"advise">, { ending }: Outcomes["advise"]): void {
+  const { t } = turn;
   const result = ending.kind === "result" ? ending.result : undefined;
   const choice = result?.recommended
-    ? `\nIt would choose “${result.recommended}”, with ${result.confidence} confidence.`
+    ? t`\nIt would choose “${result.recommended}”, with ${t.word(result.confidence)} confidence.`
     : "";
   turn.emit({
     type: "advice-given",

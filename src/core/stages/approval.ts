@@ -1,12 +1,13 @@
 import type { Event, RunCreated } from "../events.ts";
 import { initialState } from "../evolve.ts";
 import { groupTasks } from "../grouping.ts";
+import { type Translator, translator } from "../language.ts";
 import { listCommands, listOwnChecks, listRequirements } from "../listings.ts";
 import type { Task } from "../plan.ts";
 import { selected } from "../selection.ts";
 import type { AgentSpec } from "../settings.ts";
 import { openSteps, type State } from "../state.ts";
-import { count, duration, oneLine, shortCommit } from "../text.ts";
+import { oneLine, shortCommit } from "../text.ts";
 import { type AnswerHandler, Turn } from "../turn.ts";
 import { runBudget } from "./budgets.ts";
 import { askCarriedQuestions, carryOver } from "./imported.ts";
@@ -32,7 +33,7 @@ export function createRun(fields: Omit<RunCreated, "type" | "groups">, at: numbe
   const created: RunCreated = { type: "run-created", ...fields, groups };
   const turn = new Turn(initialState(created, at), at);
   for (const unit of others)
-    turn.emit({ type: "unit-skipped", unit, reason: "Not selected", kind: "not-selected" });
+    turn.emit({ type: "unit-skipped", unit, reason: turn.t`Not selected`, kind: "not-selected" });
   if (others.length > 0) turn.emit({ type: "waived", keys: others.map((id) => `task:${id}`) });
   if (plan.carried) carryOver(turn, plan.carried);
   // A quick task's plan has no files yet.
@@ -54,6 +55,7 @@ export function advanceToApproval(turn: Turn): void {
 }
 
 function seekApproval(turn: Turn): void {
+  const { t } = turn;
   const { plan, settings, branch, source } = turn.state;
   const detail = describeForApproval(turn.state);
   if (settings.preapproved) {
@@ -62,7 +64,7 @@ function seekApproval(turn: Turn): void {
   }
   turn.ask({
     kind: "before-implementation",
-    question: `Run “${oneLine(plan.title, 80)}”: ${count(tasksToRun(turn.state).length, "task")}, onto ${branch}?`,
+    question: t`Run “${oneLine(plan.title, 80)}”: ${t.count(tasksToRun(turn.state).length, "task")}, onto ${branch}?`,
     detail,
     options: [
       { id: "approve", label: "Approve", detail: "Starts the work, and allows the commands shown to run." },
@@ -76,7 +78,7 @@ function seekApproval(turn: Turn): void {
       { id: "cancel", label: "Cancel", detail: "Ends the run. Nothing has been changed." },
     ],
     recommended: "approve",
-    reason: "The plan has no errors.",
+    reason: t`The plan has no errors.`,
     files: [source.path],
   });
 }
@@ -97,9 +99,10 @@ export const answerApproval: AnswerHandler = (turn, { option, text }) => {
   else cancel(turn);
 };
 
-function describeAgent(agent: AgentSpec): string {
+function describeAgent(t: Translator, agent: AgentSpec): string {
   if (agent.kind === "command") return agent.command;
-  if (agent.kind === "editor") return `the editor's chat model${agent.model ? ` ${agent.model}` : ""}`;
+  if (agent.kind === "editor")
+    return agent.model ? t`the editor's chat model ${agent.model}` : t`the editor's chat model`;
   const variables = Object.entries(agent.env).map(([name, value]) => `${name}=${value}`);
   return `${agent.name} (${[...variables, agent.command, ...agent.args].join(" ")})`;
 }
@@ -109,11 +112,12 @@ function section(heading: string, lines: string[]): string[] {
 }
 
 function describeForApproval(state: State): string {
+  const t = translator(state);
   const { plan, settings, base, research } = state;
   const { agents } = settings;
   const left = tasksToRun(state);
   const units = [...state.units.values()].filter((unit) => !unit.skipped);
-  const commands = [...listCommands(settings.commands), ...listOwnChecks(left)];
+  const commands = [...listCommands(t, settings.commands), ...listOwnChecks(t, left)];
   const others = Object.entries({
     ...agents.roles,
     ...agents.levels,
@@ -122,42 +126,48 @@ function describeForApproval(state: State): string {
   });
   const reviews =
     units.filter((unit) => unit.level >= "L2").length * 2 + (settings.review ? plan.phases.length : 0);
+  const calls = t.count(units.length + reviews, "agent call");
   const budget = runBudget(state);
+  const dollars = `$${budget.cost}`;
   const unchecked = settings.commands.checks.length === 0;
   const risks = [
     ...(unchecked
-      ? ["There are no project checks. A task with no check of its own will be unverified."]
+      ? [t`There are no project checks. A task with no check of its own will be unverified.`]
       : []),
-    ...(settings.review ? [] : ["Reviews are off for L0 and L1 tasks and for phases."]),
+    ...(settings.review ? [] : [t`Reviews are off for L0 and L1 tasks and for phases.`]),
     ...state.risks,
     ...state.planRisks,
   ];
   return [
-    `Plan: ${oneLine(plan.title)}, from ${base.branch} at ${shortCommit(base.commit)}`,
+    t`Plan: ${oneLine(plan.title)}, from ${base.branch} at ${shortCommit(base.commit)}`,
     ...left
       .slice(0, TASKS_SHOWN)
-      .map((task) => `  ${task.id} ${oneLine(task.title, 100)} (${task.byPerson ? "by you" : task.level})`),
-    ...(left.length > TASKS_SHOWN ? [`  and ${count(left.length - TASKS_SHOWN, "more task")}`] : []),
-    `Its text: ${state.source.path}`,
-    ...section("Optimised:", state.planNotes.slice(0, TASKS_SHOWN)),
-    ...section("Requirements:", listRequirements(plan.requirements).slice(0, TASKS_SHOWN)),
-    ...section("Research recommends:", research ? [research.recommendation || research.summary] : []),
-    ...section("Pitfalls:", research?.pitfalls ?? []),
-    "Commands:",
-    ...(commands.length > 0 ? commands : ["  none"]),
-    `Agents, up to ${settings.jobs} at once:`,
-    `  ${describeAgent(agents.default)}`,
-    ...others.flatMap(([role, agent]) => (agent ? `  ${role}: ${describeAgent(agent)}` : [])),
+      .map(
+        (task) =>
+          `  ${task.id} ${t`${oneLine(task.title, 100)} (${task.byPerson ? t`by you` : task.level})`}`,
+      ),
+    ...(left.length > TASKS_SHOWN ? [`  ${t`and ${t.count(left.length - TASKS_SHOWN, "more task")}`}`] : []),
+    t`Its text: ${state.source.path}`,
+    ...section(t`Optimised:`, state.planNotes.slice(0, TASKS_SHOWN)),
+    ...section(t`Requirements:`, listRequirements(t, plan.requirements).slice(0, TASKS_SHOWN)),
+    ...section(t`Research recommends:`, research ? [research.recommendation || research.summary] : []),
+    ...section(t`Pitfalls:`, research?.pitfalls ?? []),
+    t`Commands:`,
+    ...(commands.length > 0 ? commands : [`  ${t`none`}`]),
+    t`Agents, up to ${settings.jobs} at once:`,
+    `  ${describeAgent(t, agents.default)}`,
+    ...others.flatMap(([role, agent]) => (agent ? `  ${role}: ${describeAgent(t, agent)}` : [])),
     ...section(
-      "MCP servers:",
+      t`MCP servers:`,
       (settings.mcpServers ?? []).map(
         (server) =>
           `${server.name}: ${"url" in server ? server.url : [server.command, ...server.args].join(" ")}`,
       ),
     ),
-    `Forecast: about ${count(units.length + reviews, "agent call")}` +
-      (unchecked ? "" : `, and up to ${units.length + 1} rounds of checks`),
-    `Budget: ${budget.dispatches} agent calls, ${duration(budget.minutes * 60_000)} of agent time, $${budget.cost}`,
-    ...section("Risks:", risks),
+    unchecked
+      ? t`Forecast: about ${calls}`
+      : t`Forecast: about ${calls}, and up to ${units.length + 1} rounds of checks`,
+    t`Budget: ${budget.dispatches} agent calls, ${t.duration(budget.minutes * 60_000)} of agent time, ${dollars}`,
+    ...section(t`Risks:`, risks),
   ].join("\n");
 }

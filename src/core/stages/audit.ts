@@ -1,8 +1,8 @@
 import type { CheckResult } from "../checks.ts";
+import { listRequirements } from "../listings.ts";
 import type { Requirement, Task } from "../plan.ts";
 import { openSteps, type State } from "../state.ts";
 import type { Step } from "../steps.ts";
-import { some } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, ownChecks, projectChecks } from "./commands.ts";
 
@@ -59,7 +59,7 @@ function gaps(state: State): Requirement[] {
 }
 
 export function onAudited(turn: Turn, step: Step<"verify">, results: CheckResult[]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (step.commit !== state.tip || !workIsOver(state)) return;
   turn.emit({ type: "checked", purpose: "audit", units: [], results, atTip: false });
   const red = results.filter((result) => isRed(result) && !state.waived.has(`check:${result.command}`));
@@ -69,16 +69,15 @@ export function onAudited(turn: Turn, step: Step<"verify">, results: CheckResult
     commands: red.map((result) => result.command),
     requirements: unmet.map(({ id }) => id),
   };
-  const problems = [
-    red.length > 0 && `${nameCommands(red)} does not pass on the final tree`,
-    unmet.length > 0 && `no finished task covers ${some(shortfall.requirements)}`,
-  ];
+  const failing = red.length > 0 && t`${nameCommands(red, t)} does not pass on the final tree`;
+  const uncovered = unmet.length > 0 && t`no finished task covers ${t.some(shortfall.requirements)}`;
   turn.ask({
     kind: "audit",
-    question: `The audit found that ${problems.filter(Boolean).join(", and ")}.`,
-    detail: [describeResults(red), ...unmet.map(({ id, priority, text }) => `${id} (${priority}): ${text}`)]
-      .join("\n")
-      .trim(),
+    question:
+      failing && uncovered
+        ? t`The audit found that ${failing}, and ${uncovered}.`
+        : t`The audit found that ${failing || uncovered || ""}.`,
+    detail: [describeResults(red), ...listRequirements(t, unmet)].join("\n").trim(),
     options: [
       {
         id: "repair",
@@ -102,19 +101,20 @@ export function onAudited(turn: Turn, step: Step<"verify">, results: CheckResult
 }
 
 export const answerAudit: AnswerHandler = (turn, { gate, option, text }) => {
+  const { t } = turn;
   const { commands, requirements } = JSON.parse(gate.subject ?? "") as Shortfall;
   if (option === "repair") {
     const spec = `${gate.question}\n\n${gate.detail}\n\n${text}`.trim();
     const verify = commands.filter((command) => !turn.state.settings.commands.setup.includes(command));
     turn.addTask({
       origin: "repair",
-      title: "Mend what the audit found",
+      title: t`Mend what the audit found`,
       spec,
       verify,
       covers: requirements,
     });
   } else if (option === "waive") {
-    turn.decide("user", `Waived: ${gate.question}`);
+    turn.decide("user", t`Waived: ${gate.question}`);
     turn.emit({
       type: "waived",
       keys: [...commands.map((each) => `check:${each}`), ...requirements.map((id) => `requirement:${id}`)],

@@ -28,14 +28,15 @@ export function onBlocked(turn: Turn, unit: Unit, result: ResultOf<"implementer"
   );
   if (settled && borrowed.length < CITATIONS)
     return turn.emit({ type: "decision-cited", unit: unit.id, decision: settled.id });
-  const unblock = result.unblock && `What would unblock it: ${result.unblock}`;
+  const unblock = result.unblock && turn.t`What would unblock it: ${result.unblock}`;
   askBlocked(turn, unit, question, [question, unblock, result.summary].filter(Boolean).join("\n\n"));
 }
 
 export function askBlocked(turn: Turn, unit: Unit, question: string, detail: string): void {
+  const { t } = turn;
   turn.ask({
     kind: "blocked",
-    question: `Task ${unit.id} asks: ${oneLine(question, 300)}`,
+    question: t`Task ${unit.id} asks: ${oneLine(question, 300)}`,
     detail,
     options: [
       {
@@ -44,7 +45,7 @@ export function askBlocked(turn: Turn, unit: Unit, question: string, detail: str
         detail: "Logs your answer as a decision. The task goes on with its edits so far.",
         text: { required: true, prompt: "Your answer" },
       },
-      ...skipOptions(unit),
+      ...skipOptions(t, unit),
       STOP,
     ],
     recommended: "answer",

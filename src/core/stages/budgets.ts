@@ -1,10 +1,11 @@
+import type { Word } from "../language.ts";
 import type { Budget, Usage } from "../settings.ts";
 import { hasGate, type State, type Unit } from "../state.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { MEASURES } from "../usage.ts";
 import { skip, skipOptions } from "./skipping.ts";
 
-const LABELS: Record<keyof Budget, string> = {
+const LABELS: Record<keyof Budget, Word> = {
   dispatches: "agent calls",
   minutes: "minutes of agent time",
   tokens: "tokens",
@@ -27,7 +28,7 @@ export function unitBudget({ settings }: State, unit: Unit): Budget {
 
 /** Whether another agent may be called, for the run or for one unit. If not, a gate says why. */
 export function withinBudget(turn: Turn, unit?: Unit): boolean {
-  const { state } = turn;
+  const { state, t } = turn;
   const used: Usage = unit ? unit.usage : state.usage;
   const budget = unit ? unitBudget(state, unit) : runBudget(state);
   // Calls in flight count already, or parallel jobs would overshoot. Those that a refresh holds back are not in flight.
@@ -37,12 +38,15 @@ export function withinBudget(turn: Turn, unit?: Unit): boolean {
   const measure = MEASURES.find((each) => spent(each) >= budget[each]);
   if (!measure) return used.dispatches + flying < budget.dispatches;
   if (!unit && hasGate(state, "budget")) return false;
+  const label = t.word(LABELS[measure]);
   turn.ask({
     kind: "budget",
-    question: `${unit ? `Task ${unit.id}` : "The run"} has used its budget of ${budget[measure]} ${LABELS[measure]}. Allow more?`,
+    question: unit
+      ? t`Task ${unit.id} has used its budget of ${budget[measure]} ${label}. Allow more?`
+      : t`The run has used its budget of ${budget[measure]} ${label}. Allow more?`,
     detail: MEASURES.map((each) => {
-      const amount = used[each] === undefined ? "unknown" : Number(spent(each).toFixed(2));
-      return `${LABELS[each]}: ${amount} of ${budget[each]}`;
+      const amount = used[each] === undefined ? t`unknown` : Number(spent(each).toFixed(2));
+      return t`${t.word(LABELS[each])}: ${amount} of ${budget[each]}`;
     }).join("\n"),
     options: [
       {
@@ -50,7 +54,7 @@ export function withinBudget(turn: Turn, unit?: Unit): boolean {
         label: "Allow as much again",
         detail: "Adds the original budget once more, and goes on.",
       },
-      ...(unit ? skipOptions(unit) : []),
+      ...(unit ? skipOptions(t, unit) : []),
       STOP,
     ],
     ...(unit && { units: [unit.id] }),
@@ -59,9 +63,13 @@ export function withinBudget(turn: Turn, unit?: Unit): boolean {
 }
 
 export const answerBudget: AnswerHandler = (turn, { gate, option }) => {
+  const { t } = turn;
   if (option !== "raise") return skip(turn, gate.units?.[0], option === "skip");
   turn.emit({ type: "budget-raised", units: gate.units ?? [] });
-  turn.decide("user", `Raised the budget of ${gate.units ? `task ${gate.units[0]}` : "the run"}.`);
+  turn.decide(
+    "user",
+    gate.units ? t`Raised the budget of task ${gate.units[0]}.` : t`Raised the budget of the run.`,
+  );
 };
 
 /** The longest that an agent may still work on a step, whatever restarts there were. */

@@ -5,6 +5,7 @@ import { oneLine } from "../text.ts";
 
 const MOST_OPTIONS = 6;
 
+/** Their ids are numbers, which is what keeps their words from being translated. */
 export function toOptions(choices: ResultOf<"analyst">["questions"][number]["options"]): GateOption[] {
   return choices.slice(0, MOST_OPTIONS).map((choice, index) => {
     const {

@@ -1,6 +1,6 @@
 // What a person must agree to after a review, before the work may land.
 import { leadTask, type Unit, unitOf } from "../state.ts";
-import { oneLine, some } from "../text.ts";
+import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { answerFailure, retry } from "./recovery.ts";
 import { skipOptions } from "./skipping.ts";
@@ -19,11 +19,15 @@ function clear(turn: Turn, unit: Unit): void {
 }
 
 function askAboutTests(turn: Turn, unit: Unit): void {
+  const { t } = turn;
   const files = unit.attempt?.tampering.map(({ file }) => file) ?? [];
   turn.ask({
     kind: "changed-tests",
-    question: `Task ${unit.id} changes the tests that judge it${files.length > 0 ? ` (${some(files, 3)})` : ""}. Do you agree?`,
-    detail: [...unit.disputes, unit.attempt?.summary && `The implementer says: ${unit.attempt.summary}`]
+    question:
+      files.length > 0
+        ? t`Task ${unit.id} changes the tests that judge it (${t.some(files, 3)}). Do you agree?`
+        : t`Task ${unit.id} changes the tests that judge it. Do you agree?`,
+    detail: [...unit.disputes, unit.attempt?.summary && t`The implementer says: ${unit.attempt.summary}`]
       .filter(Boolean)
       .join("\n\n"),
     options: [
@@ -41,26 +45,29 @@ function askAboutTests(turn: Turn, unit: Unit): void {
         risk: "What the tests guarded is no longer guarded.",
         when: "The task is meant to change that behaviour.",
       },
-      ...skipOptions(unit),
+      ...skipOptions(t, unit),
       STOP,
     ],
     recommended: "reject",
-    reason: "The plan does not list these changes for the task.",
+    reason: t`The plan does not list these changes for the task.`,
     units: [unit.id],
   });
 }
 
 function askSignOff(turn: Turn, unit: Unit): void {
+  const { t } = turn;
   const { summary = "", files = [], concerns = [] } = unit.attempt ?? {};
   turn.ask({
     kind: "sign-off",
-    question: `Task ${unit.id} (${oneLine(leadTask(unit).title, 60)}) is L3. Do you sign it off?`,
+    question: t`Task ${unit.id} (${oneLine(leadTask(unit).title, 60)}) is L3. Do you sign it off?`,
     detail: [
-      summary && `The implementer says: ${summary}`,
-      `Changed: ${some(files, 20) || "nothing"}`,
+      summary && t`The implementer says: ${summary}`,
+      t`Changed: ${t.some(files, 20) || t`nothing`}`,
       ...concerns,
-      `Its checks showed no new failure, and it was ${unit.reviewed ? "" : "not "}passed by a reviewer.`,
-      unit.work && `To read it: git show ${unit.work.commit}`,
+      unit.reviewed
+        ? t`Its checks showed no new failure, and it was passed by a reviewer.`
+        : t`Its checks showed no new failure, and it was not passed by a reviewer.`,
+      unit.work && t`To read it: git show ${unit.work.commit}`,
     ]
       .filter(Boolean)
       .join("\n"),
@@ -76,7 +83,7 @@ function askSignOff(turn: Turn, unit: Unit): void {
         detail: "Sends it back to the agent.",
         text: { required: true, prompt: "What should change" },
       },
-      ...skipOptions(unit),
+      ...skipOptions(t, unit),
       STOP,
     ],
     units: [unit.id],
@@ -84,6 +91,7 @@ function askSignOff(turn: Turn, unit: Unit): void {
 }
 
 export const answerClearance: AnswerHandler = (turn, answer) => {
+  const { t } = turn;
   const { gate, option, text } = answer;
   const unit = unitOf(turn.state, gate.units?.[0]);
   if (option === "reject") {
@@ -91,12 +99,12 @@ export const answerClearance: AnswerHandler = (turn, answer) => {
     return retry(turn, unit, gate.kind === "changed-tests" ? `${text}\n${putBack}`.trim() : text);
   }
   if (option === "agree") {
-    turn.waive(`Agreed to task ${unit.id}'s changes to the tests.`, { unit });
+    turn.waive(t`Agreed to task ${unit.id}'s changes to the tests.`, { unit });
     turn.emit({ type: "disputed", unit: unit.id, disputes: [] });
     return clearOrAsk(turn, unit);
   }
   if (option !== "approve") return answerFailure(turn, answer);
   turn.emit({ type: "signed-off", unit: unit.id });
-  turn.decide("user", `Signed off task ${unit.id}.`, { unit });
+  turn.decide("user", t`Signed off task ${unit.id}.`, { unit });
   clear(turn, unit);
 };

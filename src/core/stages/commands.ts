@@ -1,11 +1,13 @@
 // The project's commands: how they fare before any change, and what to do when one cannot run.
+
 import type { CheckResult } from "../checks.ts";
 import type { GateOption } from "../gates.ts";
+import { ENGLISH, type Translator } from "../language.ts";
 import { listCommands } from "../listings.ts";
 import type { Commands } from "../settings.ts";
 import { gatesOf, type State, type Unit, verifyOf } from "../state.ts";
 import type { PlannedCheck } from "../steps.ts";
-import { oneLine, some } from "../text.ts";
+import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 
 export function projectChecks(state: State, scope: "landing" | "all"): PlannedCheck[] {
@@ -45,14 +47,15 @@ export function describeResults(results: CheckResult[]): string {
   return results.map((result) => `$ ${result.command}\n${result.output ?? ""}`.trim()).join("\n\n");
 }
 
-export function nameCommands(results: CheckResult[]): string {
-  return some(
+export function nameCommands(results: CheckResult[], t: Translator = ENGLISH): string {
+  return t.some(
     results.map((result) => `“${oneLine(result.command, 80)}”`),
     3,
   );
 }
 
 export function onBaseline(turn: Turn, results: CheckResult[]): void {
+  const { t } = turn;
   turn.emit({ type: "checked", purpose: "baseline", units: [], results, atTip: true });
   const absent = results.filter((result) => result.absent).map((result) => result.command);
   if (absent.length > 0) turn.emit({ type: "checks-excused", commands: absent, excuse: "dormant" });
@@ -62,7 +65,7 @@ export function onBaseline(turn: Turn, results: CheckResult[]): void {
   if (red.length === 0) return turn.emit({ type: "baseline-settled", settled: true });
   turn.ask({
     kind: "base-red",
-    question: `The check ${nameCommands(red)} fails before any task has changed anything. What now?`,
+    question: t`The check ${nameCommands(red, t)} fails before any task has changed anything. What now?`,
     detail: describeResults(red),
     options: [
       {
@@ -83,28 +86,33 @@ export function onBaseline(turn: Turn, results: CheckResult[]): void {
       STOP,
     ],
     recommended: "fix",
-    reason: "A green base makes every later result certain.",
+    reason: t`A green base makes every later result certain.`,
     subject: JSON.stringify(red.map((result) => result.command)),
   });
 }
 
 export const answerRedBase: AnswerHandler = (turn, { gate, option }) => {
+  const { t } = turn;
   if (option === "retry") return;
   const commands = JSON.parse(gate.subject ?? "[]") as string[];
   turn.emit({ type: "baseline-settled", settled: true });
   if (option === "go-on") {
     turn.emit({ type: "checks-excused", commands, excuse: "tolerated" });
-    turn.decide("user", `Went on past the failures that ${commands.join(" and ")} already had.`);
+    turn.decide(
+      "user",
+      t`Went on past the failures that ${commands.reduce((all, command) => t`${all} and ${command}`)} already had.`,
+    );
   } else {
     const spec = `These checks fail before any of the plan is done. Find the cause and mend it.\n\n${gate.detail}`;
     turn.addTask(
-      { origin: "fix-base", title: "Make the failing checks pass", spec, verify: commands },
+      { origin: "fix-base", title: t`Make the failing checks pass`, spec, verify: commands },
       { first: true },
     );
   }
 };
 
 export function askCannotRun(turn: Turn, command: string, output: string): void {
+  const { t } = turn;
   const isSetup = turn.state.settings.commands.setup.includes(command);
   const options: GateOption[] = [
     { id: "retry", label: "Try again", detail: "For when you have installed what it needs." },
@@ -122,13 +130,16 @@ export function askCannotRun(turn: Turn, command: string, output: string): void 
     },
     STOP,
   ];
-  const what = isSetup ? "The set-up command" : "The check";
+  const shown = oneLine(command, 80);
   const cause = oneLine(output.trim().split("\n").at(-1) ?? "");
-  const question = `${what} “${oneLine(command, 80)}” ${isSetup ? "failed" : "could not run"}: ${cause}`;
+  const question = isSetup
+    ? t`The set-up command “${shown}” failed: ${cause}`
+    : t`The check “${shown}” could not run: ${cause}`;
   turn.ask({ kind: "check-cannot-run", question, detail: output, options, subject: command });
 }
 
 export const answerCannotRun: AnswerHandler = (turn, { gate, option, text }) => {
+  const { t } = turn;
   turn.emit({ type: "stalls-lifted" });
   if (option === "retry") return;
   const { commands } = turn.state.settings;
@@ -142,12 +153,13 @@ export const answerCannotRun: AnswerHandler = (turn, { gate, option, text }) => 
     commands: { ...commands, setup: commands.setup.flatMap(swap), checks },
   });
   turn.emit({ type: "command-replaced", command: gate.subject ?? "", by: swap(gate.subject ?? "") });
-  if (option === "replace") turn.decide("user", `Replaced ${gate.subject} with ${text}.`);
-  else turn.waive(`Went on without the command ${gate.subject}.`);
+  if (option === "replace") turn.decide("user", t`Replaced ${gate.subject} with ${text}.`);
+  else turn.waive(t`Went on without the command ${gate.subject}.`);
 };
 
 /** Detection can only add commands: taking one away would let a task choose what judges it. */
 export function offerDetected(turn: Turn, found: Commands): void {
+  const { t } = turn;
   const { settings, waived, proposedCommands } = turn.state;
   const open = gatesOf(turn.state, "new-commands");
   const known = (open.length > 0 && proposedCommands) || settings.commands;
@@ -171,11 +183,11 @@ export function offerDetected(turn: Turn, found: Commands): void {
   if (settings.preapproved) return adoptCommands(turn, commands);
   turn.withdraw(open);
   turn.emit({ type: "commands-proposed", commands });
-  const before = listCommands(settings.commands);
+  const before = listCommands(t, settings.commands);
   turn.ask({
     kind: "new-commands",
-    question: "A task has given the project new set-up or checks. Run them from now on?",
-    detail: listCommands(commands)
+    question: t`A task has given the project new set-up or checks. Run them from now on?`,
+    detail: listCommands(t, commands)
       .filter((line) => !before.includes(line))
       .join("\n"),
     options: [
@@ -188,7 +200,7 @@ export function offerDetected(turn: Turn, found: Commands): void {
       },
     ],
     recommended: "approve",
-    reason: "They are the standard commands for the new manifest.",
+    reason: t`They are the standard commands for the new manifest.`,
   });
 }
 
@@ -206,9 +218,10 @@ function adoptCommands(turn: Turn, commands: Commands): void {
 }
 
 export const answerNewCommands: AnswerHandler = (turn, { option }) => {
+  const { t } = turn;
   const commands = turn.state.proposedCommands as Commands;
   if (option === "approve") return adoptCommands(turn, commands);
   const declined = addedCommands(turn.state, commands);
   turn.emit({ type: "waived", keys: declined.map((command) => `command:${command}`) });
-  turn.waive(`Declined the new commands ${declined.join(", ")}.`);
+  turn.waive(t`Declined the new commands ${t.list(declined)}.`);
 };

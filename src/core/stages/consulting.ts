@@ -22,16 +22,17 @@ export function startRole(turn: Turn, role: Role, fields: RoleStep[keyof RoleSte
 }
 
 export function askRoleFailed(turn: Turn, role: "analyst" | "researcher", message: string): void {
+  const { t } = turn;
   const without =
     role === "analyst"
-      ? "Takes your request as it stands, and asks nothing more."
-      : "Goes on with no new research.";
+      ? t`Takes your request as it stands, and asks nothing more.`
+      : t`Goes on with no new research.`;
   turn.ask({
     kind: "role-failed",
-    question: `The ${role} gave no usable result.`,
+    question: t`The ${t.word(role)} gave no usable result.`,
     detail: message,
     options: [
-      { id: "retry", label: "Try again", detail: `Calls the ${role} once more.` },
+      { id: "retry", label: "Try again", detail: t`Calls the ${t.word(role)} once more.` },
       { id: "go-on", label: "Go on without it", detail: without },
       STOP,
     ],

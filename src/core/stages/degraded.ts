@@ -19,7 +19,7 @@ export function wantsWhole(state: State): boolean {
 
 /** Once the work in flight has settled, makes one unit of all that has not landed. */
 export function takeWhole(turn: Turn): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (!wantsWhole(state)) return;
   const open = [...state.units.values()].filter(
     (unit) => !isSettled(unit) && unit.need !== "review-landed" && unit.need !== "person",
@@ -29,7 +29,7 @@ export function takeWhole(turn: Turn): void {
   const ids = new Set(left.flatMap(taskIds));
   for (const unit of left) turn.interrupt(unit);
   const tasks = state.plan.tasks.map((task) => task.id).filter((id) => ids.has(id));
-  const reason = `${state.failedTasks.size} of ${state.tasks.size} tasks failed, so one context takes all that is left.`;
+  const reason = t`${state.failedTasks.size} of ${state.tasks.size} tasks failed, so one context takes all that is left.`;
   turn.emit({
     type: "units-regrouped",
     dropped: left.map((unit) => unit.id),

@@ -33,7 +33,7 @@ export function startProbe(turn: Turn): boolean {
 }
 
 export function onProbed(turn: Turn, step: Step<"verify">, results: CheckResult[]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   const unit = unitOf(state, step.units[0]);
   const failure = unit.pending as Failure;
   const red = results.filter(isRed);
@@ -47,7 +47,7 @@ export function onProbed(turn: Turn, step: Step<"verify">, results: CheckResult[
   for (const each of [unit, ...idleUnits(state, "probe")]) turn.need(each, "land");
   turn.ask({
     kind: "environment",
-    question: `${nameCommands(red)} now fails on code that it passed before, so the environment has broken. Mend it, then try again.`,
+    question: t`${nameCommands(red, t)} now fails on code that it passed before, so the environment has broken. Mend it, then try again.`,
     detail: describeResults(red),
     options: [
       {

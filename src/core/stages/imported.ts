@@ -10,18 +10,19 @@ import { leaveOut, skip, skipOptions } from "./skipping.ts";
 const RESEARCH_LASTS_MS = 30 * 86_400_000;
 
 export function askPeople(turn: Turn): void {
+  const { t } = turn;
   // Leaving one out can free the next.
   for (const unit of idleUnits(turn.state, "person")) {
     const { id, title, spec, byPerson } = leadTask(unit);
     if (byPerson === "checklist") {
       turn.emit({ type: "waived", keys: [`task:${id}`] });
-      leaveOut(turn, unit, "For you to try by hand", [], "by-hand");
+      leaveOut(turn, unit, t`For you to try by hand`, [], "by-hand");
       continue;
     }
     turn.ask({
       kind: "your-step",
-      question: `Task ${id} is a step for a person: ${oneLine(title, 200)}`,
-      detail: `${spec}\n\nThe work so far is on ${turn.state.branch}.`.trim(),
+      question: t`Task ${id} is a step for a person: ${oneLine(title, 200)}`,
+      detail: t`${spec}\n\nThe work so far is on ${turn.state.branch}.`.trim(),
       options: [
         {
           id: "done",
@@ -34,7 +35,7 @@ export function askPeople(turn: Turn): void {
           label: "Give it to the agent",
           detail: "It is ordinary work after all. The agent still cannot push or publish.",
         },
-        ...skipOptions(unit),
+        ...skipOptions(t, unit),
         STOP,
       ],
       units: [unit.id],
@@ -46,7 +47,7 @@ export const answerYourStep: AnswerHandler = (turn, { gate, option, text }) => {
   const unit = unitOf(turn.state, gate.units?.[0]);
   if (option === "agent") return turn.need(unit, "implement");
   if (option !== "done") return skip(turn, unit.id, option === "skip");
-  turn.decide("user", `Did task ${unit.id} in person. ${text}`.trim(), { unit });
+  turn.decide("user", turn.t`Did task ${unit.id} in person. ${text}`.trim(), { unit });
   turn.need(unit, "accepted");
 };
 
@@ -93,7 +94,7 @@ export function markTheRest(turn: Turn): boolean {
   turn.addTask(
     {
       origin: "marks",
-      title: "Tick finished tasks in the plan",
+      title: turn.t`Tick finished tasks in the plan`,
       spec: "Change only the plan's marks.",
       level: "L0",
     },

@@ -1,9 +1,12 @@
 // From a request to confirmed requirements. Each answer is an event, so a restart returns to the first open question.
+
 import type { GateOption } from "../gates.ts";
 import type { Intake, Question } from "../intake.ts";
+import type { Translator } from "../language.ts";
 import { listRequirements } from "../listings.ts";
 import { newTask, type Plan, type Requirement } from "../plan.ts";
 import type { ResultOf } from "../results.ts";
+import type { Role } from "../settings.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import { clip, oneLine } from "../text.ts";
 import type { AnswerHandler, Turn } from "../turn.ts";
@@ -60,7 +63,7 @@ export function advanceIntake(turn: Turn, intake: Intake): void {
       turn.emit({
         type: "question-answered",
         index,
-        answer: answerText(question, question.recommended),
+        answer: answerText(turn.t, question, question.recommended),
         recommended: true,
       });
     }
@@ -79,12 +82,13 @@ function isSmall({ small, prd, questions, requirements }: Intake): boolean {
 }
 
 function askGoal(turn: Turn, { scan }: Intake): void {
+  const { t } = turn;
   turn.ask({
     kind: "goal",
-    question: "What do you want to do?",
+    question: t`What do you want to do?`,
     detail:
       scan.unfinished.length > 0
-        ? `These were started and not planned; resuming one goes on with it:\n${scan.unfinished.join("\n")}`
+        ? t`These were started and not planned; resuming one goes on with it:\n${scan.unfinished.join("\n")}`
         : "",
     options: [
       {
@@ -123,7 +127,7 @@ function recordAnalysis(
   const questions = result.questions
     .filter(({ question }) => !asked.has(question) && asked.add(question))
     .slice(0, MOST_QUESTIONS)
-    .map(toQuestion);
+    .map((each) => toQuestion(turn.t, each));
   const fallback =
     questions.length > 0 ? [] : [{ text: oneLine(intake.goal, 600), priority: "must" as const }];
   const listed = [result.requirements, intake.requirements, fallback].find((each) => each.length > 0) ?? [];
@@ -151,14 +155,17 @@ function numbered(listed: Pick<Requirement, "text" | "priority">[], known: Requi
   }));
 }
 
-function toQuestion({
-  question,
-  why,
-  options: choices,
-  recommended,
-  reason,
-  suggested,
-}: ResultOf<"analyst">["questions"][number]): Question {
+function toQuestion(
+  t: Translator,
+  {
+    question,
+    why,
+    options: choices,
+    recommended,
+    reason,
+    suggested,
+  }: ResultOf<"analyst">["questions"][number],
+): Question {
   const wanted = suggested ?? recommended;
   const offered = toOptions(choices);
   const options = wanted && !optionLabelled(offered, wanted) ? toOptions([wanted, ...choices]) : offered;
@@ -167,13 +174,13 @@ function toQuestion({
     why,
     options,
     recommended: (optionLabelled(options, wanted) ?? options[0])?.id,
-    reason: suggested ? "The repository suggests this. It counts only once you confirm it." : reason,
+    reason: suggested ? t`The repository suggests this. It counts only once you confirm it.` : reason,
   };
 }
 
-function answerText({ options }: Question, id: string | undefined): string {
+function answerText(t: Translator, { options }: Question, id: string | undefined): string {
   const option = options.find((each) => each.id === id);
-  return option ? [option.label, option.detail].filter(Boolean).join(": ") : "No preference";
+  return option ? t.labelled([option.label, option.detail]) : t`No preference`;
 }
 
 const DELEGATE: GateOption = {
@@ -183,13 +190,14 @@ const DELEGATE: GateOption = {
 };
 
 function askRequirements(turn: Turn, { requirements, rounds }: Intake): void {
+  const { t } = turn;
   turn.ask({
     kind: "requirements",
     question:
       rounds > 0
-        ? "Your answers changed the requirements. Are they right now?"
-        : "Are these the requirements?",
-    detail: listRequirements(requirements).join("\n"),
+        ? t`Your answers changed the requirements. Are they right now?`
+        : t`Are these the requirements?`,
+    detail: listRequirements(t, requirements).join("\n"),
     options: [
       {
         id: "confirm",
@@ -212,7 +220,7 @@ function askRequirements(turn: Turn, { requirements, rounds }: Intake): void {
 export const answerRequirements: AnswerHandler = (turn, { option, text }) => {
   if (option === "cancel") return cancel(turn);
   if (option === "change") {
-    turn.decide("user", `Changed the requirements: ${text}`);
+    turn.decide("user", turn.t`Changed the requirements: ${text}`);
     return turn.emit({ type: "requirements-disputed", correction: text });
   }
   turn.emit({ type: "requirements-confirmed" });
@@ -245,19 +253,25 @@ function askQuestion(turn: Turn, { questions, roundStart }: Intake, index: numbe
 }
 
 export const answerQuestion: AnswerHandler = (turn, { gate, option, text }) => {
+  const { t } = turn;
   const index = Number(gate.subject);
   if (option === DELEGATE.id) return turn.emit({ type: "intake-delegated" });
   if (option === "back") return turn.emit({ type: "question-answered", index: index - 1 });
   const chosen =
-    option === "other" ? "" : answerText(turn.state.intake?.questions[index] as Question, option);
-  turn.emit({ type: "question-answered", index, answer: [chosen, text].filter(Boolean).join(". ") });
+    option === "other" ? "" : answerText(t, turn.state.intake?.questions[index] as Question, option);
+  turn.emit({
+    type: "question-answered",
+    index,
+    answer: chosen && text ? t`${chosen}. ${text}` : chosen || text,
+  });
 };
 
 /** Answers are logged only now, since until the round ends the user can go back and change them. */
 function endRound(turn: Turn, intake: Intake): void {
   const round = intake.questions.slice(intake.roundStart);
   for (const { question, answer, byDefault } of round) {
-    const summary = `${oneLine(question, 400)} → ${clip(answer ?? "", 1500)}${byDefault ? " (the recommendation, as the user asked)" : ""}`;
+    const answered = `${oneLine(question, 400)} → ${clip(answer ?? "", 1500)}`;
+    const summary = byDefault ? turn.t`${answered} (the recommendation, as the user asked)` : answered;
     turn.decide(byDefault ? "stepwell" : "user", summary, { question });
   }
   if (round.length > 0) turn.emit({ type: "round-ended" });
@@ -266,8 +280,9 @@ function endRound(turn: Turn, intake: Intake): void {
 }
 
 export const answerRoleFailed: AnswerHandler = (turn, { gate, option }) => {
+  const { t } = turn;
   if (option === "retry") return;
-  turn.decide("user", `Went on without the ${gate.subject}.`);
+  turn.decide("user", t`Went on without the ${t.word(gate.subject as Role)}.`);
   if (gate.subject === "researcher") turn.emit({ type: "research-forgone" });
   else recordAnalysis(turn, { requirements: [], questions: [], newStack: false });
 };

@@ -11,12 +11,15 @@ export function permissionKey(step: string, action: string): string {
 }
 
 export function askPermission(turn: Turn, step: string, action: string): void {
+  const { t } = turn;
   const subject = permissionKey(step, action);
 
   const task = turn.state.steps.get(step)?.step.units[0];
   turn.ask({
     kind: "permission",
-    question: `${task ? `The agent on task ${task}` : "An agent"} asks for permission: ${oneLine(action)}`,
+    question: task
+      ? t`The agent on task ${task} asks for permission: ${oneLine(action)}`
+      : t`An agent asks for permission: ${oneLine(action)}`,
     detail: action,
     options: [
       {
@@ -45,7 +48,7 @@ export const answerPermission: AnswerHandler = (turn, { gate, option, text }) =>
       type: "permission-answered",
       key,
       allowed: false,
-      reason: `The user refused. ${text}`.trim(),
+      reason: turn.t`The user refused. ${text}`.trim(),
     });
   const lasting = option === "run" || option === "project";
   if (lasting) turn.emit({ type: "permission-granted", action: gate.detail, scope: option });
@@ -67,7 +70,7 @@ export function expirePermission(turn: Turn, step: string, action: string): void
     type: "permission-answered",
     key,
     allowed: false,
-    reason: "Nobody answered in time. Find another way, or report that you are blocked.",
+    reason: turn.t`Nobody answered in time. Find another way, or report that you are blocked.`,
   });
 }
 
@@ -93,7 +96,7 @@ export function onStalled(turn: Turn, id: string, { message, setup }: Stall): vo
   if (setup !== undefined) return askCannotRun(turn, setup, message);
   turn.ask({
     kind: "fault",
-    question: `Stepwell cannot go on: ${oneLine(message, 300)}`,
+    question: turn.t`Stepwell cannot go on: ${oneLine(message, 300)}`,
     detail: oneLine(message, 300) === message ? "" : message,
     options: [
       { id: "retry", label: "Try again", detail: "For when you have mended the cause. No work was lost." },

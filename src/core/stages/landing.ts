@@ -1,11 +1,13 @@
 // The landing queue: all that waits goes as one batch, which is bisected only if it fails.
+
 import type { CheckResult } from "../checks.ts";
 import type { Failure } from "../events.ts";
 import { filesNamedIn, fingerprint } from "../fingerprint.ts";
+import type { Translator } from "../language.ts";
 import { dependantsOf, idleUnits } from "../schedule.ts";
 import { type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step, Work } from "../steps.ts";
-import { oneLine, some } from "../text.ts";
+import { oneLine } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { askCannotRun, checksReaching, isRed, ownChecks, projectChecks } from "./commands.ts";
 import { yieldsOver } from "./contention.ts";
@@ -55,7 +57,7 @@ export function startLanding(turn: Turn): boolean {
 }
 
 export function onLandingChecked(turn: Turn, step: Step<"land">, outcome: Outcomes["land"]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   const { merged, results } = outcome;
   const units = merged.map(({ unit }) => unitOf(state, unit));
   const clean = !results.some((result) => isRed(result) || result.vanished);
@@ -82,7 +84,7 @@ export function onLandingChecked(turn: Turn, step: Step<"land">, outcome: Outcom
     turn.emit({ type: "landed", commits: merged });
     for (const unit of units) turn.need(unit, needsBatchReview(state, unit) ? "review-landed" : "accepted");
   }
-  for (const { unit, files } of outcome.conflicts) fail(turn, unitOf(state, unit), conflictFailure(files));
+  for (const { unit, files } of outcome.conflicts) fail(turn, unitOf(state, unit), conflictFailure(t, files));
   for (const unit of outcome.empty.map((id) => unitOf(state, id))) {
     turn.emit({ type: "work-saved", unit: unit.id });
     turn.need(unit, "revalidate");
@@ -90,7 +92,7 @@ export function onLandingChecked(turn: Turn, step: Step<"land">, outcome: Outcom
   for (const unit of units) {
     completeUndo(turn, unit);
     if (unit.commits.length < 2 || !unit.attempt?.contractChanged) continue;
-    for (const dependant of dependantsOf(unit)) invalidate(turn, dependant, `${unit.id} changed a contract`);
+    for (const dependant of dependantsOf(unit)) invalidate(turn, dependant, t`${unit.id} changed a contract`);
   }
 }
 
@@ -105,7 +107,7 @@ function mayLand(
   step: Step<"land">,
   { results, guarded }: Outcomes["land"],
 ): boolean {
-  const { state } = turn;
+  const { state, t } = turn;
   const tampering = unit.attempt?.tampering ?? [];
   const testsMayGo =
     unit.cleared || !!unit.undoes || (tampering.length > 0 && tampering.every(({ listed }) => listed));
@@ -122,38 +124,38 @@ function mayLand(
     return false;
   }
   if (red) {
-    const failure = checkFailure(unit, red, unit.work?.parent !== step.tip);
+    const failure = checkFailure(t, unit, red, unit.work?.parent !== step.tip);
     if (!suspectEnvironment(turn, unit, red, failure)) fail(turn, unit, failure);
     return false;
   }
-  const changes = some(step.guard.map(({ file, what }) => `the change to ${file} ${what}`));
+  const changes = t.some(step.guard.map(({ file, what }) => t`the change to ${file} ${what}`));
   const disputes = [
     ...guarded
       .filter(isRed)
       .map(
         (result) =>
-          `“${result.command}” passes only because ${changes}. Without that:\n${result.output ?? ""}`,
+          t`“${result.command}” passes only because ${changes}. Without that:\n${result.output ?? ""}`,
       ),
-    ...shrunk.map(describeVanished),
+    ...shrunk.map((result) => describeVanished(t, result)),
   ];
   if (disputes.length > 0) turn.emit({ type: "disputed", unit: unit.id, disputes });
-  turn.raise(unit, "L2", "tests that ran before no longer run");
+  turn.raise(unit, "L2", t`tests that ran before no longer run`);
   turn.need(unit, "review-first");
   return false;
 }
 
-function describeVanished({ command, vanished = [] }: CheckResult): string {
-  return `“${command}” no longer runs these tests: ${some(vanished, 10)}`;
+function describeVanished(t: Translator, { command, vanished = [] }: CheckResult): string {
+  return t`“${command}” no longer runs these tests: ${t.some(vanished, 10)}`;
 }
 
-export function checkFailure(unit: Unit, result: CheckResult, combined: boolean): Failure {
-  const output = isRed(result) ? (result.output ?? "") : describeVanished(result);
-  const how = result.status === "could-not-run" ? "could not run" : "failed";
-  const where = combined ? "The check ran on this change merged with what had landed since.\n\n" : "";
+export function checkFailure(t: Translator, unit: Unit, result: CheckResult, combined: boolean): Failure {
+  const output = isRed(result) ? (result.output ?? "") : describeVanished(t, result);
+  const command = oneLine(result.command, 120);
+  const where = combined ? t`The check ran on this change merged with what had landed since.\n\n` : "";
   const changed = unit.attempt?.files ?? [];
   return {
     class: "C",
-    summary: `“${oneLine(result.command, 120)}” ${how}.`,
+    summary: result.status === "could-not-run" ? t`“${command}” could not run.` : t`“${command}” failed.`,
     output: where + output,
     files: [...new Set([...filesNamedIn(output, changed), ...changed])].slice(0, 20),
     fingerprint: fingerprint(result.command + output),

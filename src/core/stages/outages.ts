@@ -28,7 +28,7 @@ export function available(turn: Turn, wanted: AgentSpec): AgentSpec | undefined 
 
 /** True if the agent was out. That is not the task's failure, so its step is simply scheduled again. */
 export function wasOut<Of extends Role>(turn: Turn, agent: AgentSpec, ending: AgentEnding<Of>): boolean {
-  const { state, at } = turn;
+  const { state, at, t } = turn;
   const known = state.outages.get(agent.name);
   if (ending.kind !== "unavailable") {
     if (known) turn.emit({ type: "agent-back", agent: agent.name });
@@ -48,15 +48,16 @@ export function wasOut<Of extends Role>(turn: Turn, agent: AgentSpec, ending: Ag
   turn.emit({ type: "agent-out", agent: agent.name, until, count, message });
   const covered = agents.fallback && agents.fallback.name !== agent.name;
   if (covered || (!needsPerson && count <= limits.outages)) return true;
-  const problem = {
-    login: "is not logged in. Start it once in a terminal and log in, then try again",
-    "cannot-start": "cannot start. Install it or mend its command, then try again",
-    "rate-limit": `is still rate-limited after ${count} tries`,
-    outage: `is still unavailable after ${count} tries`,
+  const name = oneLine(agent.name, 60);
+  const question = {
+    login: t`The agent ${name} is not logged in. Start it once in a terminal and log in, then try again.`,
+    "cannot-start": t`The agent ${name} cannot start. Install it or mend its command, then try again.`,
+    "rate-limit": t`The agent ${name} is still rate-limited after ${count} tries.`,
+    outage: t`The agent ${name} is still unavailable after ${count} tries.`,
   }[ending.reason];
   turn.ask({
     kind: "agent-unavailable",
-    question: `The agent ${oneLine(agent.name, 60)} ${problem}.`,
+    question,
     detail: ending.message,
     options: [
       { id: "retry", label: "Try again", detail: "No task has lost a retry or an edit over this." },

@@ -3,7 +3,7 @@ import type { CheckResult } from "../checks.ts";
 import type { Finding, ResultOf } from "../results.ts";
 import { gatesOf, openSteps, type PhaseState, phaseOf, type State } from "../state.ts";
 import type { Step } from "../steps.ts";
-import { count, oneLine } from "../text.ts";
+import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, projectChecks } from "./commands.ts";
 import { replanFrom } from "./planning.ts";
@@ -57,11 +57,12 @@ export function startPhaseChecks(turn: Turn): boolean {
 }
 
 export function onPhaseChecked(turn: Turn, step: Step<"verify">, results: CheckResult[]): void {
+  const { t } = turn;
   const phase = phaseOf(turn.state, step.phase);
   const red = results.filter(isRed);
   turn.emit({ type: "checked", purpose: "phase", units: [], results, atTip: red.length === 0 });
   if (red.length === 0) turn.emit({ type: "phase-advanced", phase: phase.phase.id, passed: "checks" });
-  else repair(turn, phase, "checks", `${nameCommands(red)} fails`, describeResults(red));
+  else repair(turn, phase, "checks", t`${nameCommands(red, t)} fails`, describeResults(red));
 }
 
 export function describeFindings(findings: Finding[]): string {
@@ -85,7 +86,7 @@ export function onDirectionJudged(
   if (result.drift?.trim())
     askAboutDrift(turn, id, [result.drift, describeFindings(critical)].join("\n").trim());
   else if (critical.length > 0)
-    repair(turn, phase, "direction", "the review has critical findings", describeFindings(critical));
+    repair(turn, phase, "direction", turn.t`the review has critical findings`, describeFindings(critical));
   else if (asked) turn.emit({ type: "phase-advanced", phase: id, passed: "direction" });
 }
 
@@ -93,12 +94,13 @@ function addRepair(turn: Turn, phase: number, facts: string): void {
   turn.addTask({
     origin: "repair",
     phase,
-    title: `Repair phase ${phase}`,
+    title: turn.t`Repair phase ${phase}`,
     spec: `The phase cannot be handed off until this is mended.\n\n${facts}`,
   });
 }
 
 function repair(turn: Turn, state: PhaseState, subject: Owed, problem: string, detail: string): void {
+  const { t } = turn;
   const phase = state.phase.id;
   if (state.repairs < turn.state.settings.limits.phaseRepairs) {
     turn.emit({ type: "phase-repairs", phase, repairs: state.repairs + 1 });
@@ -106,7 +108,7 @@ function repair(turn: Turn, state: PhaseState, subject: Owed, problem: string, d
   }
   turn.ask({
     kind: "phase-failed",
-    question: `Phase ${phase} cannot be handed off after ${count(state.repairs, "repair")}: ${problem}.`,
+    question: t`Phase ${phase} cannot be handed off after ${t.count(state.repairs, "repair")}: ${problem}.`,
     detail,
     options: [
       {
@@ -130,9 +132,10 @@ function repair(turn: Turn, state: PhaseState, subject: Owed, problem: string, d
 }
 
 function askAboutDrift(turn: Turn, phase: number, drift: string): void {
+  const { t } = turn;
   turn.ask({
     kind: "drift",
-    question: `The reviewer finds that phase ${phase} strays from the goal: ${oneLine(drift)}`,
+    question: t`The reviewer finds that phase ${phase} strays from the goal: ${oneLine(drift)}`,
     detail: drift,
     options: [
       {
@@ -152,7 +155,7 @@ function askAboutDrift(turn: Turn, phase: number, drift: string): void {
       STOP,
     ],
     recommended: "repair",
-    reason: "Later phases would build on the drift.",
+    reason: t`Later phases would build on the drift.`,
     phase,
     subject: "direction",
   });
@@ -162,7 +165,7 @@ export const answerPhase: AnswerHandler = (turn, { gate, option, text }) => {
   const phase = gate.phase as number;
   if (option === "replan") replanFrom(turn, gate, text);
   else if (option === "go-on") {
-    turn.waive(`Went on, although: ${gate.question}`, { phase });
+    turn.waive(turn.t`Went on, although: ${gate.question}`, { phase });
     turn.emit({ type: "phase-advanced", phase, passed: gate.subject === "checks" ? "checks" : "direction" });
   } else {
     turn.emit({ type: "phase-repairs", phase, repairs: 1 });

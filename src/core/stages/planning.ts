@@ -1,13 +1,15 @@
 // The planner drafts, code lints, a reviewer looks at what is risky, and only a sound plan is offered.
+
 import type { Gate, GateKind } from "../gates.ts";
 import type { Draft } from "../intake.ts";
+import type { Translator } from "../language.ts";
 import type { Plan } from "../plan.ts";
 import { judgeDraft } from "../plan-faults.ts";
-import { differences, revise } from "../revision.ts";
+import { compare, differences, revise } from "../revision.ts";
 import { criticalPath } from "../schedule.ts";
 import { gatesOf, hasGate, openSteps, type Planning } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
-import { oneLine, some } from "../text.ts";
+import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { optionLabelled, toOptions } from "./choices.ts";
 import { startRole } from "./consulting.ts";
@@ -83,7 +85,7 @@ export function onPlanRead(turn: Turn, _step: Step, { edited }: Outcomes["read-p
 }
 
 export function onDrafted(turn: Turn, step: Step<"plan">, { ending, reading }: Outcomes["plan"]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (wasOut(turn, step.agent, ending)) return;
   const result = ending.kind === "result" ? ending.result : undefined;
   const draft = judgeDraft(
@@ -98,15 +100,15 @@ export function onDrafted(turn: Turn, step: Step<"plan">, { ending, reading }: O
   const recommended = (optionLabelled(routes, result?.recommended) ?? routes[0])?.id;
   const gate: Omit<Gate, "id"> = {
     kind: "route",
-    question: "There is more than one way to do this. Which route?",
+    question: t`There is more than one way to do this. Which route?`,
     detail: routes
       .map(({ label, detail, risk, effort, when }) =>
         [
           label,
           detail,
-          risk && `Risk: ${risk}`,
-          effort && `Effort: ${effort}`,
-          when && `Choose it when: ${when}`,
+          risk && t`Risk: ${risk}`,
+          effort && t`Effort: ${effort}`,
+          when && t`Choose it when: ${when}`,
         ]
           .filter(Boolean)
           .join("\n  "),
@@ -136,9 +138,10 @@ function takeRoute(
   text: string,
   by: "user" | "stepwell",
 ): void {
+  const { t } = turn;
   const chosen = option === "other" ? undefined : gate.options.find(({ id }) => id === option);
-  const route = [chosen?.label, chosen?.detail, text].filter(Boolean).join(": ");
-  turn.decide(by, `Took the route: ${route}`, { question: gate.question });
+  const route = t.labelled([chosen?.label, chosen?.detail, text]);
+  turn.decide(by, t`Took the route: ${route}`, { question: gate.question });
   // The draft follows the recommended route, so only another one needs a new draft.
   const drafted = option === gate.recommended && !text && !!turn.state.planning?.draft?.plan;
   turn.emit({ type: "route-chosen", route, drafted });
@@ -148,10 +151,10 @@ function takeRoute(
 export const answerRoute: AnswerHandler = (turn, { gate, option, text }) =>
   takeRoute(turn, gate, option, text, "user");
 
-export function problemsOf({ errors, dropped, warnings }: Draft): string[] {
+export function problemsOf(t: Translator, { errors, dropped, warnings }: Draft): string[] {
   return [
     ...errors,
-    ...dropped.map((id) => `Requirement ${id} is dropped: no task has it under “covers”.`),
+    ...dropped.map((id) => t`Requirement ${id} is dropped: no task has it under “covers”.`),
     ...warnings,
   ];
 }
@@ -160,7 +163,7 @@ export function problemsOf({ errors, dropped, warnings }: Draft): string[] {
 function weigh(turn: Turn): void {
   const planning = turn.state.planning as Planning;
   const draft = planning.draft as Draft;
-  const problems = problemsOf(draft);
+  const problems = problemsOf(turn.t, draft);
   if (problems.length > 0 && planning.revisions < REVISIONS)
     return turn.emit({ type: "draft-returned", problems });
   if (!draft.plan || draft.errors.length + draft.dropped.length > 0) return askUnsound(turn, draft);
@@ -176,15 +179,20 @@ export function onPlanReviewed(
   step: Step<"review-plan">,
   { ending }: Outcomes["review-plan"],
 ): void {
+  const { t } = turn;
   if (wasOut(turn, step.agent, ending)) return;
   const { draft, revisions } = turn.state.planning as Planning;
   const { plan, warnings } = draft as Required<Draft>;
   if (ending.kind !== "result")
-    return offer(turn, plan, [...warnings, "The plan is high-risk, and its reviewer gave no usable result."]);
+    return offer(turn, plan, [
+      ...warnings,
+      t`The plan is high-risk, and its reviewer gave no usable result.`,
+    ]);
   const { findings } = ending.result;
-  const lines = findings.map(
-    ({ severity, task, message }) =>
-      `The plan's reviewer, ${severity}${task ? `, on task ${task}` : ""}: ${message}`,
+  const lines = findings.map(({ severity, task, message }) =>
+    task
+      ? t`The plan's reviewer, ${t.word(severity)}, on task ${task}: ${message}`
+      : t`The plan's reviewer, ${t.word(severity)}: ${message}`,
   );
   const has = (wanted: string): boolean => findings.some(({ severity }) => severity === wanted);
   if ((has("critical") || has("important")) && revisions < REVISIONS)
@@ -193,17 +201,18 @@ export function onPlanReviewed(
 }
 
 function askUnsound(turn: Turn, draft: Draft): void {
+  const { t } = turn;
   const { errors, dropped } = draft;
   const without = {
     id: "drop",
-    label: `Go on without ${some(dropped)}`,
+    label: t`Go on without ${t.some(dropped)}`,
     detail: "Takes them off the requirements, and logs that you did.",
     risk: "The result will lack them.",
   };
   turn.ask({
     kind: "plan-unsound",
-    question: `The planner could not make a sound plan. ${oneLine(problemsOf(draft)[0] ?? "", 300)}`,
-    detail: problemsOf(draft).join("\n"),
+    question: t`The planner could not make a sound plan. ${oneLine(problemsOf(t, draft)[0] ?? "", 300)}`,
+    detail: problemsOf(t, draft).join("\n"),
     options: [
       {
         ...REVISE,
@@ -219,7 +228,7 @@ function askUnsound(turn: Turn, draft: Draft): void {
 }
 
 function offer(turn: Turn, plan: Plan, risks: string[]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (state.approvedAt === undefined) return adoptPlan(turn, plan, risks);
   // New commands come with a new plan, so not even `--yes` approves it.
   turn.emit({
@@ -229,10 +238,10 @@ function offer(turn: Turn, plan: Plan, risks: string[]): void {
   const changes = differences(state, revise(state, plan));
   turn.ask({
     kind: "replan",
-    question: "The planner has rewritten the rest of the plan. Follow it?",
+    question: t`The planner has rewritten the rest of the plan. Follow it?`,
     detail: [
-      ...(changes.length > 0 ? changes : ["Nothing changes."]),
-      ...risks.map((risk) => `Risk: ${risk}`),
+      ...(changes.length > 0 ? changes : [t`Nothing changes.`]),
+      ...risks.map((risk) => t`Risk: ${risk}`),
     ].join("\n"),
     options: [
       { id: "accept", label: "Follow it", detail: "Allows the commands shown to run. Finished work stays." },
@@ -244,17 +253,17 @@ function offer(turn: Turn, plan: Plan, risks: string[]): void {
 }
 
 export function adoptPlan(turn: Turn, plan: Plan, risks: string[]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   const revised = revise(state, plan);
   const [changes, before] = state.planning?.optimising
-    ? [differences(state, revised), criticalPath(state)]
+    ? [compare(state, revised).changes, criticalPath(state)]
     : [];
   follow(turn, revised);
-  const gain = `The critical path goes from ${before} to ${criticalPath(state)}, where a medium task weighs 3. No item was lost.`;
+  const gain = t`The critical path goes from ${before} to ${criticalPath(state)}, where a medium task weighs 3. No item was lost.`;
   turn.emit({
     type: "risks-noted",
     risks,
-    notes: changes && [gain, ...changes.filter((line) => !/^(?:Commands:| )/.test(line))],
+    notes: changes && [gain, ...changes],
   });
   turn.emit(
     turn.state.planning
@@ -264,15 +273,16 @@ export function adoptPlan(turn: Turn, plan: Plan, risks: string[]): void {
 }
 
 export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
+  const { t } = turn;
   const { draft, purpose, request, from, optimising } = turn.state.planning as Planning;
   const { plan, dropped, warnings } = draft as Required<Draft>;
   if (option === "discard") return endPlanning(turn, from);
   if (option === "accept") {
-    turn.decide("user", `Replanned. ${oneLine(gate.detail, 1000)}`);
+    turn.decide("user", t`Replanned. ${oneLine(gate.detail, 1000)}`);
     return adoptPlan(turn, plan, warnings);
   }
   if (option === "drop") {
-    turn.waive(`Dropped the requirement ${some(dropped, 50)}.`);
+    turn.waive(t`Dropped the requirement ${t.some(dropped, 50)}.`);
     const kept = { ...plan, requirements: plan.requirements.filter(({ id }) => !dropped.includes(id)) };
     const left = warnings.filter((warning) => !dropped.some((id) => warning.split(/[^\w.-]+/).includes(id)));
     turn.emit({
@@ -281,7 +291,7 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
     });
     return weigh(turn);
   }
-  const problems = problemsOf(draft as Draft);
+  const problems = problemsOf(t, draft as Draft);
   turn.emit({
     type: "planning-began",
     stage: "draft",

@@ -1,5 +1,7 @@
 // What must be clear before any agent edits anything. Findings are dealt with one at a time, in order.
+
 import type { Gate, GateKind } from "../gates.ts";
+import { type Translator, translator } from "../language.ts";
 import { gatesOf, hasGate, openSteps, type State } from "../state.ts";
 import type { BranchMove, Outcomes, Step, WorkspaceFinding } from "../steps.ts";
 import { oneLine, shortCommit, some } from "../text.ts";
@@ -38,7 +40,7 @@ export function startPreflight(turn: Turn, again = false): void {
 }
 
 export function onPreflight(turn: Turn, _step: Step, outcome: Outcomes["preflight"]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   const { moved, edited, busy, unhealthyStack, findings } = outcome;
   const high = findings.find(({ grade, key }) => grade === "HIGH" && !state.waived.has(key));
   const first = (moved && aboutMove(state, moved)) || (edited && askAboutEdits(turn, edited));
@@ -47,7 +49,7 @@ export function onPreflight(turn: Turn, _step: Step, outcome: Outcomes["prefligh
     first ||
     (busy && obstacle("repository-busy", busy)) ||
     (unhealthyStack && !state.waived.has(unhealthyStack) && obstacle("stack-unhealthy", unhealthyStack)) ||
-    (high && aboutWorkspace(high)) ||
+    (high && aboutWorkspace(t, high)) ||
     undefined;
   turn.withdraw(
     gatesOf(state, ...KINDS).filter(
@@ -77,9 +79,11 @@ export function onPublished(turn: Turn, step: Step<"publish">, { branch }: Outco
 }
 
 function aboutMove(state: State, { theirs, summary }: BranchMove, refusal?: string): Question {
+  const t = translator(state);
   return {
     kind: "branch-moved",
-    question: refusal ?? `Someone else moved ${state.branch}, to ${shortCommit(theirs)}. Keep their commits?`,
+    question:
+      refusal ?? t`Someone else moved ${state.branch}, to ${shortCommit(theirs)}. Keep their commits?`,
     detail: summary,
     options: [
       {
@@ -112,7 +116,7 @@ function obstacle(kind: "repository-busy" | "stack-unhealthy", text: string): Qu
   return { kind, question: oneLine(text, 400), detail: text, options, recommended: "recheck", subject: text };
 }
 
-function aboutWorkspace(finding: WorkspaceFinding): Question {
+function aboutWorkspace(t: Translator, finding: WorkspaceFinding): Question {
   const take = {
     id: "take",
     label: "Take the changes into the run",
@@ -122,7 +126,7 @@ function aboutWorkspace(finding: WorkspaceFinding): Question {
   return {
     kind: "workspace",
     question: oneLine(finding.text, 400),
-    detail: `${finding.text}\n\nTo clean up first: ${finding.steps}`,
+    detail: t`${finding.text}\n\nTo clean up first: ${finding.steps}`,
     options: [
       {
         id: "go-on",
@@ -131,17 +135,17 @@ function aboutWorkspace(finding: WorkspaceFinding): Question {
         risk: "Delivery may meet a conflict.",
       },
       ...(finding.uncommitted ? [take] : []),
-      { id: "clean-up", label: "Clean up first", detail: `Pauses the run. ${finding.steps}` },
+      { id: "clean-up", label: "Clean up first", detail: t`Pauses the run. ${finding.steps}` },
       PAUSE,
     ],
     recommended: "clean-up",
-    reason: "It costs least now, before any work rests on it.",
+    reason: t`It costs least now, before any work rests on it.`,
     subject: JSON.stringify({ key: finding.key, uncommitted: finding.uncommitted }),
   };
 }
 
 export const answerPreflight: AnswerHandler = (turn, { gate, option }) => {
-  const { state } = turn;
+  const { state, t } = turn;
   const subject = gate.subject ?? "";
   if (option === "pause" || option === "clean-up") return turn.emit({ type: "run-paused" });
   if (option === "go-back")
@@ -166,13 +170,13 @@ export const answerPreflight: AnswerHandler = (turn, { gate, option }) => {
   turn.decide(
     "user",
     option === "take"
-      ? `Took uncommitted changes to ${some(uncommitted)} into the run.`
-      : `Went on, although: ${gate.question}`,
+      ? t`Took uncommitted changes to ${t.some(uncommitted)} into the run.`
+      : t`Went on, although: ${gate.question}`,
   );
   if (option !== "take") return;
   const spec = `The user's uncommitted changes to ${some(uncommitted, 20)} are in the folder. Keep what they mean.`;
   turn.addTask(
-    { origin: "adopt", title: "Take in uncommitted changes", spec, level: "L0" },
+    { origin: "adopt", title: t`Take in uncommitted changes`, spec, level: "L0" },
     { first: true, from: { uncommitted } },
   );
 };
@@ -182,24 +186,26 @@ export function onRestored(
   step: Step<"restore">,
   { savedAs, refusal }: Outcomes["restore"],
 ): void {
+  const { t } = turn;
   if (refusal) turn.emit({ type: "noted", text: refusal, units: [] });
-  else turn.decide("user", `Put the ${step.what} back. What had replaced it is saved as ${savedAs}.`);
+  else
+    turn.decide("user", t`Put the ${t.word(step.what)} back. What had replaced it is saved as ${savedAs}.`);
 }
 
 export function onAdopted(turn: Turn, step: Step<"adopt">, outcome: Outcomes["adopt"]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   const refuse = (why: string, summary: string): void =>
     turn.ask(
       aboutMove(
         state,
         { theirs: step.theirs, summary },
-        `The commits on ${state.branch} cannot be accepted: ${why}.`,
+        t`The commits on ${state.branch} cannot be accepted: ${why}.`,
       ),
     );
   if ("conflicts" in outcome)
-    return refuse("they conflict with work that has landed", outcome.conflicts.join("\n"));
+    return refuse(t`they conflict with work that has landed`, outcome.conflicts.join("\n"));
   const red = outcome.results.filter(isRed);
-  if (red.length > 0) return refuse(`${nameCommands(red)} fails on them`, describeResults(red));
+  if (red.length > 0) return refuse(t`${nameCommands(red, t)} fails on them`, describeResults(red));
   // These were started from the old tip.
   for (const { id, kind } of openSteps(state))
     if (kind === "land" || kind === "verify" || kind === "publish") turn.emit({ type: "step-ended", id });
@@ -207,6 +213,6 @@ export function onAdopted(turn: Turn, step: Step<"adopt">, outcome: Outcomes["ad
   turn.emit({ type: "tip-adopted", tip: outcome.head, theirs: step.theirs });
   turn.decide(
     "user",
-    `Accepted commits that someone else put on the branch, up to ${shortCommit(step.theirs)}. They were checked, not reviewed.`,
+    t`Accepted commits that someone else put on the branch, up to ${shortCommit(step.theirs)}. They were checked, not reviewed.`,
   );
 }

@@ -3,7 +3,7 @@ import type { Failure } from "../events.ts";
 import type { GateOption } from "../gates.ts";
 import { leadTask, taskIds, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
-import { clip, count, oneLine, some } from "../text.ts";
+import { clip, oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { wasOut } from "./outages.ts";
 import { replanFrom } from "./planning.ts";
@@ -41,13 +41,14 @@ export function countedFailures(unit: Unit): Failure[] {
 }
 
 export function fail(turn: Turn, unit: Unit, failure: Failure): void {
+  const { t } = turn;
   turn.emit({ type: "attempt-failed", unit: unit.id, failure });
   turn.need(unit, "implement");
   if (failure.class === "conflict") {
     const conflicts = unit.failures.slice(unit.ladder.from).filter((each) => each.class === "conflict");
     if (conflicts.length > turn.state.settings.limits.conflicts) giveUp(turn, unit);
   } else if (failure.class === "A" && unit.kind === "chain" && unit.commits.length === 0) {
-    const reason = `Tasks ${some(taskIds(unit))} produced nothing together, so each goes by itself.`;
+    const reason = t`Tasks ${t.some(taskIds(unit))} produced nothing together, so each goes by itself.`;
     turn.emit({
       type: "units-regrouped",
       dropped: [unit.id],
@@ -65,6 +66,7 @@ function canSplit(unit: Unit): boolean {
 }
 
 export function climb(turn: Turn, unit: Unit): void {
+  const { t } = turn;
   const { ladder } = unit;
   const failures = countedFailures(unit);
   const latest = failures.at(-1);
@@ -78,22 +80,23 @@ export function climb(turn: Turn, unit: Unit): void {
     turn.need(unit, "debug");
   else if (inClass(latest?.class) <= turn.state.settings.limits.retriesPerClass) turn.need(unit, "implement");
   else if (varied && unit.kind !== "whole") {
-    const reason = `Its retries are used up after failures in class ${failures.map((each) => each.class).join(", ")}.`;
+    const reason = t`Its retries are used up after failures in class ${t.list(failures.map((each) => each.class))}.`;
     turn.emit({ type: "degraded", unit: unit.id, reason });
     turn.need(unit, "implement");
   } else giveUp(turn, unit);
 }
 
 export function onDebugged(turn: Turn, step: Step<"debug">, { ending }: Outcomes["debug"]): void {
+  const { t } = turn;
   const unit = unitOf(turn.state, step.units[0]);
   if (wasOut(turn, step.agent, ending)) return;
   const result = ending.kind === "result" ? ending.result : undefined;
-  const cause = clip(result?.cause ?? "The debugger gave no usable result.", 2000);
-  const scope = result?.action === "fail-phase" ? " The debugger advises giving up the whole phase." : "";
+  const cause = clip(result?.cause ?? t`The debugger gave no usable result.`, 2000);
   turn.emit({
     type: "diagnosed",
     unit: unit.id,
-    cause: cause + scope,
+    cause:
+      result?.action === "fail-phase" ? t`${cause} The debugger advises giving up the whole phase.` : cause,
     giveUp: !!result && result.action !== "retry",
   });
   if (result)
@@ -106,6 +109,7 @@ export function onDebugged(turn: Turn, step: Step<"debug">, { ending }: Outcomes
 }
 
 function giveUp(turn: Turn, unit: Unit): void {
+  const { t } = turn;
   turn.need(unit, "implement");
   turn.emit({ type: "unit-failed", unit: unit.id });
   if (dropIfOptional(turn, unit)) return;
@@ -114,13 +118,13 @@ function giveUp(turn: Turn, unit: Unit): void {
   const numberOf = (index: number): number => unit.failures.length - shown.length + index + 1;
   turn.ask({
     kind: "task-failed",
-    question: `Task ${unit.id} (${oneLine(leadTask(unit).title, 60)}) failed after ${count(unit.attempts, "attempt")}. ${oneLine(last?.summary ?? "")}`,
+    question: t`Task ${unit.id} (${oneLine(leadTask(unit).title, 60)}) failed after ${t.count(unit.attempts, "attempt")}. ${oneLine(last?.summary ?? "")}`,
     detail: [
       shown.map((each, index) => `${numberOf(index)}. ${oneLine(each.summary, 300)}`).join("\n"),
       unit.openFindings.length > 0 &&
-        `Critical findings still open:\n${unit.openFindings.map(({ message }) => `- ${message}`).join("\n")}`,
-      unit.ladder.cause && `The debugger's finding: ${unit.ladder.cause}`,
-      last?.output && `The last failure:\n${last.output}`,
+        t`Critical findings still open:\n${unit.openFindings.map(({ message }) => `- ${message}`).join("\n")}`,
+      unit.ladder.cause && t`The debugger's finding: ${unit.ladder.cause}`,
+      last?.output && t`The last failure:\n${last.output}`,
     ]
       .filter(Boolean)
       .join("\n\n"),
@@ -134,12 +138,12 @@ function giveUp(turn: Turn, unit: Unit): void {
         when: "Fresh contexts keep losing the thread.",
       },
       TAKE_OVER,
-      ...skipOptions(unit),
+      ...skipOptions(t, unit),
       REPLAN,
       STOP,
     ],
     recommended: "retry",
-    reason: "Its edits are kept, and a hint is often all that is missing.",
+    reason: t`Its edits are kept, and a hint is often all that is missing.`,
     units: [unit.id],
   });
 }
@@ -149,7 +153,7 @@ export function retry(turn: Turn, unit: Unit, hint: string): void {
   turn.emit({ type: "ladder-reset", unit: unit.id });
   if (hint) {
     turn.emit({ type: "directed", unit: unit.id, direction: hint });
-    turn.decide("user", `Retry with the hint: ${hint}`, { unit });
+    turn.decide("user", turn.t`Retry with the hint: ${hint}`, { unit });
   }
   turn.need(unit, "implement");
 }
@@ -162,7 +166,8 @@ export const answerFailure: AnswerHandler = (turn, { gate, option, text }) => {
   if (option === "hand-back") return turn.need(unit, "hand-back");
   retry(turn, unit, text);
   if (option === "take-over") takeOver(turn, unit, false);
-  if (option === "degraded") turn.emit({ type: "degraded", unit: unit.id, reason: "The user asked for it." });
+  if (option === "degraded")
+    turn.emit({ type: "degraded", unit: unit.id, reason: turn.t`The user asked for it.` });
 };
 
 export function takeOver(turn: Turn, unit: Unit, inChat: boolean): void {
@@ -182,13 +187,14 @@ export function onHandedOver(
   step: Step<"hand-over">,
   { folder, work }: Outcomes["hand-over"],
 ): void {
+  const { t } = turn;
   const unit = unitOf(turn.state, step.units[0]);
   if (work) turn.emit({ type: "work-saved", unit: unit.id, work });
-  turn.decide("user", `Took task ${unit.id} over by hand.`, { unit });
+  turn.decide("user", t`Took task ${unit.id} over by hand.`, { unit });
   turn.ask({
     kind: "taken-over",
-    question: `Task ${unit.id} is yours, in ${folder}. Hand it back when you are done.`,
-    detail: `${unit.tasks.map((task) => `${task.id} ${task.title}\n${task.spec}`).join("\n\n")}\n\nEdit the files in ${folder}. There is no need to commit.`,
+    question: t`Task ${unit.id} is yours, in ${folder}. Hand it back when you are done.`,
+    detail: t`${unit.tasks.map((task) => `${task.id} ${task.title}\n${task.spec}`).join("\n\n")}\n\nEdit the files in ${folder}. There is no need to commit.`,
     options: [
       {
         id: "hand-back",

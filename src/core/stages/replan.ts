@@ -11,7 +11,7 @@ import { planAfresh } from "./fresh-planning.ts";
 
 /** The question to ask, unless the edits change nothing that is still to do. */
 export function askAboutEdits(turn: Turn, edited: EditedPlan): Omit<Gate, "id"> | undefined {
-  const { state } = turn;
+  const { state, t } = turn;
   const { digest } = edited;
   const plan = edited.plan && edited.errors.length === 0 ? revise(state, edited.plan) : undefined;
   const changes = plan ? differences(state, plan) : [];
@@ -31,7 +31,9 @@ export function askAboutEdits(turn: Turn, edited: EditedPlan): Omit<Gate, "id"> 
   };
   return {
     kind: "plan-changed",
-    question: `The plan's files have changed${sound ? ". Follow them?" : ", and cannot be run as they are."}`,
+    question: sound
+      ? t`The plan's files have changed. Follow them?`
+      : t`The plan's files have changed, and cannot be run as they are.`,
     detail: (sound ? changes : errors.map(describeProblem)).join("\n"),
     options: [
       ...(sound ? [accept] : []),
@@ -59,7 +61,7 @@ export function askAboutEdits(turn: Turn, edited: EditedPlan): Omit<Gate, "id"> 
 }
 
 export const answerEdits: AnswerHandler = (turn, { gate, option, text }) => {
-  const { state } = turn;
+  const { state, t } = turn;
   const digest = gate.subject ?? "";
   if (option === "recheck") return;
   if (option === "replan") {
@@ -73,8 +75,8 @@ export const answerEdits: AnswerHandler = (turn, { gate, option, text }) => {
   turn.decide(
     "user",
     option === "accept"
-      ? `Changed the plan. ${oneLine(gate.detail, 1000)}`
-      : "Kept to the approved plan after its files changed.",
+      ? t`Changed the plan. ${oneLine(gate.detail, 1000)}`
+      : t`Kept to the approved plan after its files changed.`,
   );
   turn.emit({ type: "plan-seen", digest, followed: option === "accept" });
 };

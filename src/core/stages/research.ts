@@ -2,7 +2,7 @@ import type { Intake, Research } from "../intake.ts";
 import { likeness } from "../keywords.ts";
 import type { State, Unit } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
-import { oneLine, some } from "../text.ts";
+import { oneLine } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { askRoleFailed, startRole } from "./consulting.ts";
 import { wasOut } from "./outages.ts";
@@ -48,7 +48,7 @@ export function noticeExpiry(turn: Turn): boolean {
 }
 
 export function onResearched(turn: Turn, step: Step<"research">, { ending }: Outcomes["research"]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (wasOut(turn, step.agent, ending)) return;
   if (ending.kind !== "result") return askRoleFailed(turn, "researcher", ending.message);
   const { expiresInDays, ...found } = ending.result;
@@ -75,6 +75,6 @@ export function onResearched(turn: Turn, step: Step<"research">, { ending }: Out
   turn.emit({ type: "research-recorded", research, reused: false, vanished });
   for (const unit of citing(state, changed)) {
     const own = changed.filter((id) => unit.tasks.some((task) => task.research.includes(id)));
-    invalidate(turn, unit, `the research decision ${some(own)} changed`);
+    invalidate(turn, unit, t`the research decision ${t.some(own)} changed`);
   }
 }

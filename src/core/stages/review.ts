@@ -3,7 +3,6 @@ import type { Finding, ResultOf } from "../results.ts";
 import { releaseOf } from "../schedule.ts";
 import { declaredFiles, type PhaseState, phaseOf, type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
-import { count, some } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { clearOrAsk } from "./clearance.ts";
 import { agentFor, available, wasOut } from "./outages.ts";
@@ -120,7 +119,7 @@ export function reviewerMayAgree(state: State, unit: Unit): boolean {
 function settleDisputes(turn: Turn, unit: Unit, { testChangesJustified }: ResultOf<"reviewer">): void {
   if (unit.disputes.length === 0 || !testChangesJustified?.trim() || !reviewerMayAgree(turn.state, unit))
     return;
-  turn.decide("reviewer", `Agreed to task ${unit.id}'s changes to the tests: ${testChangesJustified}`, {
+  turn.decide("reviewer", turn.t`Agreed to task ${unit.id}'s changes to the tests: ${testChangesJustified}`, {
     unit,
   });
   turn.emit({ type: "disputed", unit: unit.id, disputes: [] });
@@ -132,12 +131,13 @@ function passReview(turn: Turn, unit: Unit): void {
 }
 
 function rework(turn: Turn, unit: Unit): void {
+  const { t } = turn;
   const rounds = turn.state.settings.limits.reworkRounds;
   if (unit.ladder.rounds <= rounds) return turn.need(unit, "implement");
   if (unit.need === "accepted") turn.need(unit, "review-landed");
   turn.ask({
     kind: "rework-exhausted",
-    question: `Task ${unit.id} still has ${count(unit.openFindings.length, "critical finding")} after ${count(rounds, "round")} of rework.`,
+    question: t`Task ${unit.id} still has ${t.count(unit.openFindings.length, "critical finding")} after ${t.count(rounds, "round")} of rework.`,
     detail: describeFindings(unit.openFindings),
     options: [
       { ...RETRY, label: "Rework it further", detail: "Allows as many rounds again." },
@@ -149,7 +149,7 @@ function rework(turn: Turn, unit: Unit): void {
         when: "The findings are mistaken, or can wait.",
       },
       TAKE_OVER,
-      ...(unit.commits.length === 0 ? skipOptions(unit) : []),
+      ...(unit.commits.length === 0 ? skipOptions(t, unit) : []),
       STOP,
     ],
     units: [unit.id],
@@ -159,15 +159,19 @@ function rework(turn: Turn, unit: Unit): void {
 export const answerRework: AnswerHandler = (turn, answer) => {
   if (answer.option !== "accept") return answerFailure(turn, answer);
   const unit = unitOf(turn.state, answer.gate.units?.[0]);
-  turn.decide("user", `Accepted task ${unit.id} with critical findings open.`, { unit });
+  turn.decide("user", turn.t`Accepted task ${unit.id} with critical findings open.`, { unit });
   turn.emit({ type: "findings-waived", unit: unit.id });
   passReview(turn, unit);
 };
 
 function askReviewFailed(turn: Turn, { units, phase }: Step<"review">, message: string): void {
+  const { t } = turn;
   turn.ask({
     kind: "review-failed",
-    question: `The reviewer gave no usable result for ${units.length > 0 ? `task ${some(units)}` : `phase ${phase}`}.`,
+    question:
+      units.length > 0
+        ? t`The reviewer gave no usable result for task ${t.some(units)}.`
+        : t`The reviewer gave no usable result for phase ${phase}.`,
     detail: message,
     options: [
       { id: "retry", label: "Review again", detail: "Calls the reviewer once more." },
@@ -186,11 +190,14 @@ function askReviewFailed(turn: Turn, { units, phase }: Step<"review">, message: 
 }
 
 export const answerReviewFailed: AnswerHandler = (turn, { gate, option }) => {
+  const { t } = turn;
   if (option === "retry") return;
   const { units = [], phase } = gate;
   turn.decide(
     "user",
-    `Waived the review of ${units.length > 0 ? `task ${some(units)}` : `phase ${phase}`}.`,
+    units.length > 0
+      ? t`Waived the review of task ${t.some(units)}.`
+      : t`Waived the review of phase ${phase}.`,
     { phase, waiver: units.length === 0 },
   );
   for (const unit of units.map((id) => unitOf(turn.state, id))) {

@@ -74,7 +74,7 @@ export function steerTask(turn: Turn, asked: Extract<Request, { task: string }>)
 }
 
 function sendNote(turn: Turn, unit: Unit, text: string): void {
-  turn.decide("user", `A note to the agent: ${text}`, { unit });
+  turn.decide("user", turn.t`A note to the agent: ${text}`, { unit });
   turn.emit({
     type: "directed",
     unit: unit.id,
@@ -94,19 +94,19 @@ export function replan(turn: Turn, text: string): void {
 }
 
 export function amend(turn: Turn, text: string): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (!text.trim())
     throw new Refusal("bad-answer", "An amendment needs its text: say what to add or change.");
   if (state.approvedAt === undefined)
     throw new Refusal("not-now", "The plan is not approved yet. Edit its file instead.");
   refuseDuringDelivery(state);
   if (state.ended) reopen(turn);
-  turn.decide("user", `Amended the run: ${text}`);
+  turn.decide("user", t`Amended the run: ${text}`);
   turn.addTask({ origin: "amend", title: oneLine(text, 72), spec: text });
 }
 
 export function deliver(turn: Turn, how: DeliveryKind): void {
-  const { state } = turn;
+  const { state, t } = turn;
   if (!state.ended || state.ended.outcome === "failed") {
     throw new Refusal(
       "not-now",
@@ -120,7 +120,7 @@ export function deliver(turn: Turn, how: DeliveryKind): void {
     (unit) => unit.commits.length > 0 && unit.openFindings.length > 0,
   );
   if (faulted.length > 0 && how !== "keep") {
-    const tasks = some(faulted.map((unit) => unit.id));
+    const tasks = t.some(faulted.map((unit) => unit.id));
     throw new Refusal(
       "not-now",
       `Task ${tasks} landed, and has a critical finding that nobody waived. Read the report; to take it anyway, merge ${state.branch} yourself.`,

@@ -1,18 +1,19 @@
 import { dependantsOf } from "../schedule.ts";
 import { leadTask, taskIds, type Unit } from "../state.ts";
-import { oneLine, some } from "../text.ts";
+import { oneLine } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { leaveOut } from "./skipping.ts";
 
 /** The revert is a task like any other, so it passes the same checks. */
 export function startUndo(turn: Turn, unit: Unit): void {
+  const { t } = turn;
   const landed = [unit, ...dependantsOf(unit)].filter((each) => each.commits.length > 0);
-  const names = some(landed.flatMap(taskIds));
-  turn.decide("user", `Asked to undo task ${names}.`, { unit });
+  const names = t.some(landed.flatMap(taskIds));
+  turn.decide("user", t`Asked to undo task ${names}.`, { unit });
   turn.addTask(
     {
       origin: "undo",
-      title: `Undo ${oneLine(leadTask(unit).title, 60)}`,
+      title: t`Undo ${oneLine(leadTask(unit).title, 60)}`,
       spec: `Take the work of task ${names} out again, and keep all other work.`,
       level: "L0",
     },
@@ -29,7 +30,7 @@ export function completeUndo(turn: Turn, revert: Unit): void {
   const [unit, ...landed] = (revert.undoes ?? []).flatMap((id) => turn.state.units.get(id) ?? []);
   if (!unit || unit.commits.length === 0 || revert.commits.length > 1) return;
   const dependants = dependantsOf(unit).filter((each) => each.need !== "skipped" || landed.includes(each));
-  leaveOut(turn, unit, "Undone by the user", dependants, "undone");
+  leaveOut(turn, unit, turn.t`Undone by the user`, dependants, "undone");
   for (const each of [unit, ...landed]) turn.emit({ type: "undone", unit: each.id });
   turn.emit({ type: "waived", keys: [unit, ...dependants].flatMap(taskIds).map((id) => `task:${id}`) });
 }

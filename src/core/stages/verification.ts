@@ -56,13 +56,13 @@ function startRevalidation(turn: Turn): boolean {
 }
 
 function onRevalidated(turn: Turn, step: Step<"verify">, results: CheckResult[]): void {
-  const { state } = turn;
+  const { state, t } = turn;
   turn.emit({ type: "checked", purpose: "revalidate", units: step.units, results, atTip: false });
   for (const unit of step.units.map((id) => unitOf(state, id))) {
     if (unit.need !== "revalidate") continue;
     const red = results.find((result) => isRed(result) && (result.unit ?? unit.id) === unit.id);
     if (red?.missingProgram) askCannotRun(turn, red.command, red.output ?? "");
-    else if (red) fail(turn, unit, checkFailure(unit, red, false));
+    else if (red) fail(turn, unit, checkFailure(t, unit, red, false));
     else if (unit.attempt?.alreadyDone || (unit.level >= "L2" && !unit.cleared))
       turn.need(unit, "review-first");
     else {

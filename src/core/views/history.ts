@@ -1,13 +1,14 @@
 import type { CheckResult } from "../checks.ts";
 import type { Event } from "../events.ts";
+import { type Translator, translator, type Word } from "../language.ts";
 import type { State } from "../state.ts";
-import { count, duration, oneLine, shortCommit, some } from "../text.ts";
+import { oneLine, shortCommit } from "../text.ts";
 import { describeStep } from "./run.ts";
 import type { Entry } from "./types.ts";
 
 type Line = Pick<Entry, "text"> & Partial<Pick<Entry, "tone" | "log">> & { units?: string[] };
 
-export const CHECK_WORDS: Record<CheckResult["status"], string> = {
+export const CHECK_WORDS: Record<CheckResult["status"], Word> = {
   passed: "passed",
   failed: "failed",
   "could-not-run": "could not run",
@@ -31,55 +32,73 @@ export function entriesOf(state: State, events: Event[], at: number): Entry[] {
   );
 }
 
-function describeCheck(event: Extract<Event, { type: "checked" }>, result: CheckResult): Line | [] {
+function describeCheck(
+  t: Translator,
+  event: Extract<Event, { type: "checked" }>,
+  result: CheckResult,
+): Line | [] {
   const units = result.unit === undefined ? event.units : [result.unit];
   const command = `“${oneLine(result.command, 80)}”`;
   if (event.purpose === "before") {
     if (result.status !== "passed") return [];
     return {
-      text: `${command} passes without the change of ${result.unit}, so it proves nothing`,
+      text: t`${command} passes without the change of ${result.unit}, so it proves nothing`,
       tone: "warning",
       units,
     };
   }
   if (result.cached) return [];
   const where = {
-    baseline: "on the base",
-    environment: "on the last good tip",
-    audit: "in the audit",
-    phase: "at the phase's end",
+    baseline: t`on the base`,
+    environment: t`on the last good tip`,
+    audit: t`in the audit`,
+    phase: t`at the phase's end`,
   };
   const subject =
-    event.purpose in where ? where[event.purpose as keyof typeof where] : `for ${some(units) || "a batch"}`;
+    event.purpose in where
+      ? where[event.purpose as keyof typeof where]
+      : units.length > 0
+        ? t`for ${t.some(units)}`
+        : t`for a batch`;
+  const status = t.word(CHECK_WORDS[result.status]);
   const outcome = result.absent
-    ? "does not exist yet"
-    : `${CHECK_WORDS[result.status]}${result.flaky ? " on a rerun (flaky)" : ""}`;
+    ? t`does not exist yet`
+    : result.flaky
+      ? t`${status} on a rerun (flaky)`
+      : status;
   const tone = result.status === "passed" ? "info" : "warning";
-  return { text: `${command} ${outcome} ${subject} (${duration(result.ms)})`, tone, units, log: result.log };
+  return {
+    text: t`${command} ${outcome} ${subject} (${t.duration(result.ms)})`,
+    tone,
+    units,
+    log: result.log,
+  };
 }
 
 function describe(state: State, event: Event): Line | Line[] | undefined {
+  const t = translator(state);
   switch (event.type) {
     case "run-created":
       return {
-        text: `Run ${event.run} created from ${event.base.branch} at ${shortCommit(event.base.commit)}`,
+        text: t`Run ${event.run} created from ${event.base.branch} at ${shortCommit(event.base.commit)}`,
       };
     case "research-expired":
       return {
-        text: `The research has expired (${some(event.decisions) || "no decisions"}), and is being refreshed. Cited by: ${some(event.units) || "no task"}`,
+        text: t`The research has expired (${t.some(event.decisions) || t`no decisions`}), and is being refreshed. Cited by: ${t.some(event.units) || t`no task`}`,
         tone: "warning",
         units: event.units,
       };
     case "research-recorded": {
       const { recommendation, summary, pitfalls } = event.research;
+      const advice = oneLine(recommendation || summary, 600);
       return [
         {
-          text: `${event.reused ? "Earlier research" : "Research"} recommends: ${oneLine(recommendation || summary, 600)}`,
+          text: event.reused ? t`Earlier research recommends: ${advice}` : t`Research recommends: ${advice}`,
         },
-        ...pitfalls.slice(0, 10).map((pitfall) => ({ text: `Pitfall: ${oneLine(pitfall, 300)}` })),
+        ...pitfalls.slice(0, 10).map((pitfall) => ({ text: t`Pitfall: ${oneLine(pitfall, 300)}` })),
         ...event.vanished.map(
           (id): Line => ({
-            text: `The research decision ${id} is gone, though tasks cite it`,
+            text: t`The research decision ${id} is gone, though tasks cite it`,
             tone: "warning",
           }),
         ),
@@ -87,23 +106,23 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
     }
     case "draft-returned":
       return {
-        text: `The plan goes back to the planner: ${oneLine(event.problems.join(" "), 400)}`,
+        text: t`The plan goes back to the planner: ${oneLine(event.problems.join(" "), 400)}`,
         tone: "warning",
       };
     case "task-split":
       return event.parts.length > 0
         ? {
-            text: `${some(event.units)} is split into ${event.parts.length + 1} steps`,
+            text: t`${t.some(event.units)} is split into ${event.parts.length + 1} steps`,
             tone: "warning",
             units: event.units,
           }
         : undefined;
     case "permission-answered":
-      return event.allowed ? undefined : { text: `Permission refused. ${event.reason}`, tone: "warning" };
+      return event.allowed ? undefined : { text: t`Permission refused. ${event.reason}`, tone: "warning" };
     case "plan-approved":
-      return { text: "Plan approved" };
+      return { text: t`Plan approved` };
     case "task-added":
-      return { text: `Added task ${event.task.id}: ${event.task.title}`, units: [event.task.id] };
+      return { text: t`Added task ${event.task.id}: ${event.task.title}`, units: [event.task.id] };
     case "units-regrouped":
       return {
         text: event.reason,
@@ -112,14 +131,14 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
       };
     case "commands-changed":
       return {
-        text: `The checks are now: ${event.commands.checks.map((check) => check.command).join("; ") || "none"}`,
+        text: t`The checks are now: ${event.commands.checks.map((check) => check.command).join("; ") || t`none`}`,
       };
     case "run-paused":
-      return { text: "Paused" };
+      return { text: t`Paused` };
     case "run-resumed":
-      return { text: "Resumed" };
+      return { text: t`Resumed` };
     case "run-ended":
-      return { text: `Run ${event.outcome}`, tone: event.outcome === "completed" ? "good" : "bad" };
+      return { text: t`Run ${t.word(event.outcome)}`, tone: event.outcome === "completed" ? "good" : "bad" };
     case "preflight-cleared":
       return event.findings.map(({ grade, text }) => ({
         text: `${grade}: ${text}`,
@@ -128,73 +147,75 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
     case "step-started": {
       const { step } = event;
       if (!("agent" in step) && step.kind !== "wait") return undefined;
-      const title =
-        step.kind === "implement"
-          ? `: ${oneLine(state.tasks.get(step.units[0] ?? "")?.title ?? "", 100)}`
-          : "";
+      const title = oneLine(state.tasks.get(step.units[0] ?? "")?.title ?? "", 100);
       return {
-        text: describeStep(step) + title,
+        text: step.kind === "implement" ? t`${describeStep(t, step)}: ${title}` : describeStep(t, step),
         units: step.units,
         ...("agent" in step && { log: step.id }),
       };
     }
     case "gate-opened":
       return {
-        text: `Gate ${event.gate.id}: ${event.gate.question}`,
+        text: t`Gate ${event.gate.id}: ${event.gate.question}`,
         tone: "warning",
         units: event.gate.units,
       };
     case "gate-closed":
       return {
-        text: `Gate ${event.id} ${event.option ? `answered: ${event.option}` : "no longer needs an answer"}`,
+        text: event.option
+          ? t`Gate ${event.id} answered: ${event.option}`
+          : t`Gate ${event.id} no longer needs an answer`,
       };
     case "advice-given":
-      return event.summary ? { text: `Advice on ${event.gate}: ${event.summary}` } : undefined;
+      return event.summary ? { text: t`Advice on ${event.gate}: ${event.summary}` } : undefined;
     case "decision-logged": {
       const { id, by, summary, task } = event.decision;
-      return { text: `Decision ${id} (${by}): ${summary}`, units: task === undefined ? [] : [task] };
+      return { text: t`Decision ${id} (${t.word(by)}): ${summary}`, units: task === undefined ? [] : [task] };
     }
     case "decision-cited":
-      return { text: `${event.unit} goes on with decision ${event.decision}` };
+      return { text: t`${event.unit} goes on with decision ${event.decision}` };
     case "noted":
       return { text: event.text, units: event.units };
     case "unit-needs":
-      return event.need === "accepted" ? { text: `${event.unit} accepted`, tone: "good" } : undefined;
+      return event.need === "accepted" ? { text: t`${event.unit} accepted`, tone: "good" } : undefined;
     case "attempt-failed":
-      return { text: `${event.unit} did not land: ${event.failure.summary}`, tone: "bad" };
+      return { text: t`${event.unit} did not land: ${event.failure.summary}`, tone: "bad" };
     case "diagnosed":
-      return { text: `The debugger on ${event.unit}: ${event.cause}` };
+      return { text: t`The debugger on ${event.unit}: ${event.cause}` };
     case "degraded":
-      return { text: `${event.unit} goes on in degraded mode. ${event.reason}`, tone: "warning" };
+      return { text: t`${event.unit} goes on in degraded mode. ${event.reason}`, tone: "warning" };
     case "unit-skipped":
-      return { text: `${event.unit} skipped: ${event.reason}`, tone: "warning" };
+      return { text: t`${event.unit} skipped: ${event.reason}`, tone: "warning" };
     case "level-raised":
-      return { text: `${event.unit} raised to ${event.level}: ${event.reason}`, tone: "warning" };
+      return { text: t`${event.unit} raised to ${event.level}: ${event.reason}`, tone: "warning" };
     case "checked":
-      return event.results.flatMap((result) => describeCheck(event, result));
+      return event.results.flatMap((result) => describeCheck(t, event, result));
     case "landed":
       return event.commits.map(({ unit, commit }) => ({
-        text: `${unit} landed as ${shortCommit(commit)}`,
+        text: t`${unit} landed as ${shortCommit(commit)}`,
         tone: "good",
         units: [unit],
       }));
     case "reviewed": {
       const critical = event.findings.find(({ severity }) => severity === "critical");
       if (event.findings.length === 0) return undefined;
-      const text = `Review of ${event.unit}: ${count(event.findings.length, "finding")}${critical ? `. Critical: ${oneLine(critical.message)}` : ""}`;
+      const found = t.count(event.findings.length, "finding");
+      const text = critical
+        ? t`Review of ${event.unit}: ${found}. Critical: ${oneLine(critical.message)}`
+        : t`Review of ${event.unit}: ${found}`;
       return { text, tone: critical ? "bad" : "info" };
     }
     case "invalidated":
       return {
-        text: `${event.unit} needs revalidation: ${event.because}`,
+        text: t`${event.unit} needs revalidation: ${event.because}`,
         tone: "warning",
       };
     case "phase-handed-off":
-      return { text: `Phase ${event.phase} handed off`, tone: "good" };
+      return { text: t`Phase ${event.phase} handed off`, tone: "good" };
     case "audited":
-      return { text: `Audit finished on ${shortCommit(event.tip)}` };
+      return { text: t`Audit finished on ${shortCommit(event.tip)}` };
     case "agent-out":
-      return { text: `The agent is unavailable: ${event.message}`, tone: "warning" };
+      return { text: t`The agent is unavailable: ${event.message}`, tone: "warning" };
     case "delivered":
       return { text: event.message, tone: event.ok ? "good" : "bad" };
     default:

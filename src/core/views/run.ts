@@ -1,9 +1,9 @@
+import { type Translator, translator } from "../language.ts";
 import { next } from "../next.ts";
 import { CONTEXT_WARNING } from "../settings.ts";
 import { askingSteps } from "../stages/interruptions.ts";
 import { gatesOf, hasGate, openSteps, type State } from "../state.ts";
 import { roleOf, type Step } from "../steps.ts";
-import { count, some } from "../text.ts";
 import { caveatsOf } from "./caveats.ts";
 import { taskView } from "./tasks.ts";
 import type { Mode, PhaseView, RunView, TaskView } from "./types.ts";
@@ -17,59 +17,57 @@ export interface Presence {
   activity?: Map<string, string>;
 }
 
-export function describeStep(step: Step): string {
-  const tasks = some(step.units);
+export function describeStep(t: Translator, step: Step): string {
+  const tasks = t.some(step.units);
   switch (step.kind) {
     case "analyse":
-      return "Working out the requirements";
+      return t`Working out the requirements`;
     case "research":
-      return step.purpose === "refresh" ? "Refreshing the research" : "Researching";
+      return step.purpose === "refresh" ? t`Refreshing the research` : t`Researching`;
     case "plan":
-      return step.purpose === "split" ? `Splitting ${tasks}` : "Planning";
+      return step.purpose === "split" ? t`Splitting ${tasks}` : t`Planning`;
     case "review-plan":
-      return "Reviewing the plan";
+      return t`Reviewing the plan`;
     case "read-plan":
-      return "Reading the plan's files";
+      return t`Reading the plan's files`;
     case "write-plan":
-      return "Writing the plan's files";
+      return t`Writing the plan's files`;
     case "preflight":
-      return "Looking over the workspace";
+      return t`Looking over the workspace`;
     case "restore":
-      return `Putting the ${step.what} back`;
+      return t`Putting the ${t.word(step.what)} back`;
     case "adopt":
-      return "Checking the commits that were put on the branch";
+      return t`Checking the commits that were put on the branch`;
     case "prepare":
     case "hand-over":
-      return `Preparing ${tasks}`;
+      return t`Preparing ${tasks}`;
     case "implement":
-      return step.agent
-        ? `Implementing ${tasks}${step.attempt > 1 ? `, attempt ${step.attempt}` : ""}`
-        : `Taking ${tasks} back`;
+      if (!step.agent) return t`Taking ${tasks} back`;
+      return step.attempt > 1 ? t`Implementing ${tasks}, attempt ${step.attempt}` : t`Implementing ${tasks}`;
     case "debug":
-      return `Debugging ${tasks}`;
+      return t`Debugging ${tasks}`;
     case "land":
-      return `Checking ${tasks}`;
+      return t`Checking ${tasks}`;
     case "verify":
       return {
-        baseline: "Checking the base",
-        environment: "Checking the last good tip",
-        before: `Trying the check of ${step.trialOf} without its change`,
-        revalidate: `Checking ${tasks} on the tip`,
-        phase: `Checking phase ${step.phase}`,
-        audit: "Auditing the final tree",
+        baseline: t`Checking the base`,
+        environment: t`Checking the last good tip`,
+        before: t`Trying the check of ${step.trialOf} without its change`,
+        revalidate: t`Checking ${tasks} on the tip`,
+        phase: t`Checking phase ${step.phase}`,
+        audit: t`Auditing the final tree`,
       }[step.purpose];
     case "review":
-      return tasks
-        ? `Reviewing ${tasks}${step.focus === "both" ? "" : ` (${step.focus})`}`
-        : `Reviewing the direction of phase ${step.phase}`;
+      if (!tasks) return t`Reviewing the direction of phase ${step.phase}`;
+      return step.focus === "both" ? t`Reviewing ${tasks}` : t`Reviewing ${tasks} (${t.word(step.focus)})`;
     case "advise":
-      return `Asking the advisor about ${step.gate}`;
+      return t`Asking the advisor about ${step.gate}`;
     case "publish":
-      return "Moving the branch";
+      return t`Moving the branch`;
     case "wait":
-      return `Waiting for the agent until ${new Date(step.until).toISOString()}`;
+      return t`Waiting for the agent until ${new Date(step.until).toISOString()}`;
     case "deliver":
-      return "Delivering";
+      return t`Delivering`;
   }
 }
 
@@ -103,23 +101,27 @@ function modeOf(state: State, working: Step[]): Mode {
 }
 
 function whatComesNext(state: State, live: boolean): string {
+  const t = translator(state);
   const [gate] = state.gates.values();
   if (state.ended?.outcome === "completed")
-    return state.delivery?.ok ? state.delivery.message : "Read the report, then deliver the branch.";
+    return state.delivery?.ok ? state.delivery.message : t`Read the report, then deliver the branch.`;
   if (state.ended?.outcome === "cancelled")
-    return "Nothing: the run was cancelled. What had landed is on its branch.";
+    return t`Nothing: the run was cancelled. What had landed is on its branch.`;
   if (state.ended)
-    return `Resume it to retry, skip or replan. It stopped at: ${state.ended.stoppedAt?.question}`;
-  if (state.paused) return "Resume it when you are ready.";
-  if (gate) return `Answer ${state.gates.size > 1 ? count(state.gates.size, "gate") : `gate ${gate.id}`}.`;
-  if (!live) return "Resume it: no process is driving it.";
-  if (state.approvedAt === undefined || state.planning) return "A plan, for you to approve.";
+    return t`Resume it to retry, skip or replan. It stopped at: ${state.ended.stoppedAt?.question}`;
+  if (state.paused) return t`Resume it when you are ready.`;
+  if (gate)
+    return state.gates.size > 1
+      ? t`Answer ${t.count(state.gates.size, "gate")}.`
+      : t`Answer gate ${gate.id}.`;
+  if (!live) return t`Resume it: no process is driving it.`;
+  if (state.approvedAt === undefined || state.planning) return t`A plan, for you to approve.`;
   const upcoming = state.schedule.ready.at(-1);
   return upcoming
-    ? `Task ${upcoming.id} starts when it can.`
+    ? t`Task ${upcoming.id} starts when it can.`
     : state.schedule.open > 0
-      ? "The tasks under way are checked and land."
-      : "The audit.";
+      ? t`The tasks under way are checked and land.`
+      : t`The audit.`;
 }
 
 function phaseViews(state: State, tasks: TaskView[]): PhaseView[] {
@@ -151,6 +153,7 @@ function contextWarning(state: State, now: number): RunView["contextWarning"] {
 }
 
 export function runView(state: State, { live, activity, now }: Presence): RunView {
+  const t = translator(state);
   const working = workingSteps(state);
   const going = !state.ended && !state.paused;
   const tasks = state.plan.tasks.map((task) => taskView(state, task, live && going));
@@ -177,7 +180,7 @@ export function runView(state: State, { live, activity, now }: Presence): RunVie
     },
     current: shown.map((step) => ({
       tasks: step.units.flatMap((id) => state.units.get(id)?.tasks.map((task) => task.id) ?? []),
-      text: describeStep(step),
+      text: describeStep(t, step),
       since: state.steps.get(step.id)?.since ?? state.updatedAt,
       activity: activity?.get(step.id),
       ...(roleOf(step) && { context: state.steps.get(step.id)?.context ?? null }),

@@ -1,29 +1,32 @@
 import type { Need } from "../events.ts";
 import type { GateKind } from "../gates.ts";
+import { type Translator, translator } from "../language.ts";
 import type { Task } from "../plan.ts";
 import { releaseOf } from "../schedule.ts";
 import { allowedFor } from "../stages/steering.ts";
 import type { State, Unit } from "../state.ts";
-import { some } from "../text.ts";
 import { addUsage, noUsage } from "../usage.ts";
 import type { TaskState, TaskView } from "./types.ts";
 
 const FAILURE_GATES: GateKind[] = ["task-failed", "rework-exhausted"];
 
 /** What a unit is doing, while a step works on it and while it waits for one. */
-const NOTES: Record<Exclude<Need, "accepted" | "skipped">, [busy: string, idle: string]> = {
-  person: ["waits for you", "waits for you"],
-  prepare: ["being prepared", "waits to be prepared"],
-  implement: ["being implemented", "waits for an agent"],
-  "hand-over": ["being set up for you", "being set up for you"],
-  "hand-back": ["being handed back", "being handed back"],
-  split: ["being split by the planner", "waits for the planner"],
-  debug: ["with the debugger", "waits for the debugger"],
-  land: ["being checked", "waits to be checked"],
-  probe: ["trying the last good tip", "waits to try the last good tip"],
-  "review-first": ["being reviewed", "waits for review"],
-  "review-landed": ["landed, being reviewed", "landed, waits for review"],
-  revalidate: ["being checked again", "waits to be checked again"],
+const NOTES: Record<
+  Exclude<Need, "accepted" | "skipped">,
+  (t: Translator) => [busy: string, idle: string]
+> = {
+  person: (t) => [t`waits for you`, t`waits for you`],
+  prepare: (t) => [t`being prepared`, t`waits to be prepared`],
+  implement: (t) => [t`being implemented`, t`waits for an agent`],
+  "hand-over": (t) => [t`being set up for you`, t`being set up for you`],
+  "hand-back": (t) => [t`being handed back`, t`being handed back`],
+  split: (t) => [t`being split by the planner`, t`waits for the planner`],
+  debug: (t) => [t`with the debugger`, t`waits for the debugger`],
+  land: (t) => [t`being checked`, t`waits to be checked`],
+  probe: (t) => [t`trying the last good tip`, t`waits to try the last good tip`],
+  "review-first": (t) => [t`being reviewed`, t`waits for review`],
+  "review-landed": (t) => [t`landed, being reviewed`, t`landed, waits for review`],
+  revalidate: (t) => [t`being checked again`, t`waits to be checked again`],
 };
 
 /** A check that Stepwell ran passed on a tree with the unit's work in it. */
@@ -59,27 +62,31 @@ function stateOf(state: State, unit: Unit): TaskState {
 }
 
 function noteOn(state: State, unit: Unit, moving: boolean): string {
+  const t = translator(state);
   if (unit.need === "skipped") return unit.skipped?.reason ?? "";
   if (unit.need === "accepted") {
-    if (isByPerson(unit)) return "done by you";
-    const lacks = [!isVerified(unit) && "unverified", lacksReview(unit) && "not reviewed"];
-    return [unit.commits.length === 0 && "was already done", ...lacks].filter(Boolean).join(", ");
+    if (isByPerson(unit)) return t`done by you`;
+    const lacks = [!isVerified(unit) && t`unverified`, lacksReview(unit) && t`not reviewed`];
+    return t.clauses(
+      [unit.commits.length === 0 && t`was already done`, ...lacks].filter((note) => note !== false),
+    );
   }
   const [gate] = unit.gates;
-  if (gate) return `waits for you (${gate.id})`;
+  if (gate) return t`waits for you (${gate.id})`;
   if (state.ended) return "";
   if (unit.startedAt === undefined && unit.blockers > 0) {
     const tasks = unit.dependencies
       .filter((each) => releaseOf(each.unit) < each.awaits)
       .map((each) => each.unit.id);
-    return `waits for ${tasks.length > 0 ? some([...new Set(tasks)], 3) : "an earlier phase"}`;
+    return tasks.length > 0 ? t`waits for ${t.some([...new Set(tasks)], 3)}` : t`waits for an earlier phase`;
   }
   if (!moving && unit.need !== "review-landed")
-    return unit.startedAt === undefined ? "" : "stopped, with its work kept";
-  return NOTES[unit.need][unit.step && moving ? 0 : 1];
+    return unit.startedAt === undefined ? "" : t`stopped, with its work kept`;
+  return NOTES[unit.need](t)[unit.step && moving ? 0 : 1];
 }
 
 export function taskView(state: State, task: Task, moving: boolean): TaskView {
+  const t = translator(state);
   const unit = state.unitOfTask.get(task.id);
   const step = state.steps.get(unit?.step ?? "")?.step;
   return {
@@ -87,7 +94,7 @@ export function taskView(state: State, task: Task, moving: boolean): TaskView {
     title: task.title,
     phase: task.phase,
     state: unit ? stateOf(state, unit) : "accepted",
-    note: unit ? noteOn(state, unit, moving) : "ticked in the plan",
+    note: unit ? noteOn(state, unit, moving) : t`ticked in the plan`,
     level: unit?.level ?? task.level,
     attempts: step?.kind === "implement" ? step.attempt : (unit?.attempts ?? 0),
     commit: unit?.commits.at(-1) ?? null,

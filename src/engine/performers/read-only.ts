@@ -3,6 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Anchor } from "../../core/anchor.ts";
 import { advisorAnchor, debuggerAnchor, reviewerAnchor } from "../../core/anchors.ts";
+import { translator } from "../../core/language.ts";
 import type { AgentSpec, Role } from "../../core/settings.ts";
 import type { AgentOutcome, Step } from "../../core/steps.ts";
 import { adviceDocument, reviewDocument } from "../../core/views/documents.ts";
@@ -63,11 +64,12 @@ export const review: Performer<"review"> = async (step, context) => {
     });
   });
   const { ending } = outcome;
+  const t = translator(context.state);
   if (ending.kind === "result")
     await writeDocument(
       context.folder,
       `reviews/${step.id}.md`,
-      reviewDocument(describeStep(step), ending.result),
+      reviewDocument(t, describeStep(t, step), ending.result),
     );
   return outcome;
 };
@@ -83,11 +85,12 @@ export const advise: Performer<"advise"> = async (step, context) => {
   const anchor = advisorAnchor(context.state, step, artifactsOf(context));
   const outcome = await consult<"advisor">(context, step, { base: step.tip }, async () => anchor);
   const { ending } = outcome;
+  const t = translator(context.state);
   if (ending.kind === "result")
     await writeDocument(
       context.folder,
       `advice/${step.gate}.md`,
-      adviceDocument(anchor.gate.question, ending.result),
+      adviceDocument(t, anchor.gate.question, ending.result),
     );
   return outcome;
 };

@@ -1,0 +1,90 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import ts from "typescript";
+import { describe, expect, test } from "vitest";
+import { keyOf, languageOf, translator } from "../../src/core/language.ts";
+import { documents } from "../../src/core/locales/zh/documents.ts";
+import { options } from "../../src/core/locales/zh/options.ts";
+import { progress } from "../../src/core/locales/zh/progress.ts";
+import { stages } from "../../src/core/locales/zh/stages.ts";
+import { toOptions } from "../../src/core/stages/choices.ts";
+import { quickPlan } from "../../src/core/stages/intake.ts";
+
+const SOURCE = resolve(import.meta.dirname, "../../src");
+
+function sentenceKey(node: ts.Node): string | undefined {
+  if (!ts.isTaggedTemplateExpression(node) || !/(?:^|\.)t$/.test(node.tag.getText())) return undefined;
+  const { template } = node;
+  if (!ts.isTemplateExpression(template)) return template.text;
+  return keyOf([template.head.text, ...template.templateSpans.map(({ literal }) => literal.text)]);
+}
+
+/** A plain string in an object that has a label or a prompt. */
+function optionKey(node: ts.Node): string | undefined {
+  if (!ts.isPropertyAssignment(node) || !ts.isStringLiteral(node.initializer)) return undefined;
+  const inOption = node.parent.properties.some(({ name }) =>
+    /^(?:label|prompt)$/.test(name?.getText() ?? ""),
+  );
+  return inOption && node.name.getText() !== "id" ? node.initializer.text : undefined;
+}
+
+function keysIn(folders: string[], keyAt: (node: ts.Node) => string | undefined): string[] {
+  const keys = new Set<string>();
+  const visit = (node: ts.Node): void => {
+    const key = keyAt(node);
+    if (key) keys.add(key);
+    node.forEachChild(visit);
+  };
+  for (const folder of folders.map((name) => join(SOURCE, name))) {
+    for (const file of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+      if (!file.endsWith(".ts")) continue;
+      visit(
+        ts.createSourceFile(file, readFileSync(join(folder, file), "utf8"), ts.ScriptTarget.Latest, true),
+      );
+    }
+  }
+  return [...keys];
+}
+
+describe.each([
+  ["sentences", keysIn(["core", "formats", "engine"], sentenceKey), [stages, progress, documents]],
+  ["options", keysIn(["core"], optionKey), [options]],
+])("the Chinese %s", (_, used, catalogues) => {
+  const entries = catalogues.flatMap((catalogue) => Object.entries(catalogue));
+
+  test("are those in the source, each once", () => {
+    expect(entries.map(([key]) => key).sort()).toEqual(used.toSorted());
+  });
+
+  test("keep their placeholders", () => {
+    const placeholders = (text: string): string => [...new Set(text.match(/\{\d+\}/g))].sort().join();
+    expect(entries.filter(([key, text]) => placeholders(key) !== placeholders(text))).toEqual([]);
+  });
+});
+
+test.each([
+  ["Fix the typo", "en"],
+  ["修复README.md里的错别字", "zh"],
+  ["誤字を修正する", "en"],
+  ["誤字 수정", "en"],
+  ["", "en"],
+])("the goal %j is answered in %s", (goal, language) => {
+  expect(languageOf(quickPlan(goal))).toBe(language);
+});
+
+describe("in Chinese", () => {
+  const t = translator({ language: "zh" });
+
+  test("values go in as they are", () => {
+    expect(t`Task ${"{1}"} asks: ${"$& Retry"}`).toBe("任务 {1} 提问：$& Retry");
+  });
+
+  test("a model's options are left alone", () => {
+    const offered = toOptions([{ label: "Retry", detail: "Cancel" }]);
+    expect(offered.map(t.option)).toEqual(offered);
+  });
+
+  test("a shortened list gives its whole length", () => {
+    expect(t.some(["a", "b", "c"], 2)).toBe("a、b 等 3 项");
+  });
+});

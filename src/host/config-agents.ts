@@ -1,24 +1,40 @@
 import { isAbsolute } from "node:path";
 import { UserError } from "../core/errors.ts";
+import { LEVELS } from "../core/plan.ts";
 import { type AgentSpec, type Agents, ROLES, type RunOptions } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { CONFIG_PATH, type ConfigFile, closest } from "./config-file.ts";
 import type { Config } from "./config-schema.ts";
 import { missingProgram } from "./detect/index.ts";
-import { PRESETS } from "./presets.ts";
+import { PRESETS, type Preset, presetOf } from "./presets.ts";
 import { findProgram } from "./process.ts";
+
+export interface FrontEnd {
+  /** Whether the editor's chat models can be used. */
+  editor: boolean;
+}
+
+export const OUTSIDE_EDITOR: FrontEnd = { editor: false };
+const EDITOR: AgentSpec = { kind: "editor", name: "editor" };
 
 /** The built-in agents, then the project's. A project's agent replaces a built-in one of the same name. */
 export function knownAgents(config: Config): Map<string, AgentSpec> {
-  const known = new Map<string, AgentSpec>(PRESETS.map(({ agent }) => [agent.name, agent]));
-  for (const [name, agent] of Object.entries(config.agents ?? {})) {
-    if ("command" in agent) known.set(name, { kind: "command", name, ...agent });
-    else {
-      const { acp, env = {}, ...rest } = agent;
-      known.set(name, { kind: "acp", name, command: acp[0], args: acp.slice(1), env, ...rest });
-    }
+  const builtIn = [...PRESETS.map(({ agent }) => agent), EDITOR];
+  const own = Object.entries(config.agents ?? {}).map(([name, entry]) => specOf(name, entry));
+  return new Map([...builtIn, ...own].map((agent) => [agent.name, agent]));
+}
+
+function specOf(name: string, entry: NonNullable<Config["agents"]>[string]): AgentSpec {
+  if ("command" in entry) return { kind: "command", name, ...entry };
+  if ("editor" in entry) return { kind: "editor", name, ...entry.editor };
+  if ("acp" in entry) {
+    const { acp, env = {}, ...choices } = entry;
+    return { kind: "acp", name, command: acp[0], args: acp.slice(1), env, ...choices };
   }
-  return known;
+  const { preset, env, ...choices } = entry;
+  // The schema allows no other names.
+  const { agent } = PRESETS.find((each) => each.agent.name === preset) as Preset;
+  return { ...agent, name, env: { ...agent.env, ...env }, ...choices };
 }
 
 /** The agent's program, if it is surely not installed. Only looks, and starts nothing. */
@@ -32,27 +48,38 @@ export async function missingAgentProgram(
   return (await findProgram(agent.command, { ...env, ...agent.env })) ? undefined : agent.command;
 }
 
-export async function defaultAgentName(config: Config, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+export async function defaultAgentName(
+  config: Config,
+  env: NodeJS.ProcessEnv,
+  { editor }: FrontEnd,
+): Promise<string | undefined> {
   if (config.agent !== undefined) return config.agent;
   const known = knownAgents(config);
   for (const { agent } of PRESETS) {
     if (!(await missingAgentProgram(known.get(agent.name) ?? agent, env))) return agent.name;
   }
-  return undefined;
+  return editor ? EDITOR.name : undefined;
 }
 
 export async function chooseAgents(
   { config, where }: ConfigFile,
   options: RunOptions,
   env: NodeJS.ProcessEnv,
+  frontEnd: FrontEnd,
 ): Promise<Agents> {
   const known = knownAgents(config);
   const named = (name: string, ...setting: string[]): AgentSpec => {
     const agent = known.get(name);
+    const place = setting.length > 0 ? `${where(...setting)}: ` : "";
+    if (agent?.kind === "editor" && !frontEnd.editor) {
+      throw new UserError(
+        `${place}The agent "${name}" is one of the editor's models, which work only there. Start the run in the editor, or choose another agent.`,
+      );
+    }
     if (agent) return agent;
     const near = closest(name, [...known.keys()]);
     throw new UserError(
-      `${setting.length > 0 ? `${where(...setting)}: ` : ""}Unknown agent "${oneLine(name, 60)}". ${near ? `Did you mean "${near}"? ` : ""}` +
+      `${place}Unknown agent "${oneLine(name, 60)}". ${near ? `Did you mean "${near}"? ` : ""}` +
         `Use one of ${[...known.keys()].join(", ")}, define it under "agents" in ${CONFIG_PATH}, or pass --agent-command.`,
     );
   };
@@ -64,7 +91,7 @@ export async function chooseAgents(
   if (options.agentCommand !== undefined)
     flagged = { kind: "command", name: "command", command: options.agentCommand };
 
-  const name = flagged?.name ?? (await defaultAgentName(config, env));
+  const name = flagged?.name ?? (await defaultAgentName(config, env, frontEnd));
   if (name === undefined) throw noAgent(config);
   const agents: Agents = { default: flagged ?? named(name, "agent"), roles: {} };
   for (const role of ROLES) {
@@ -72,6 +99,10 @@ export async function chooseAgents(
     if (configured === undefined) continue;
     if (!flagged) agents.roles[role] = named(configured, "roles", role);
     else if (role === "advisor") agents.roles[role] = flagged;
+  }
+  for (const level of flagged ? [] : LEVELS) {
+    const configured = config.levels?.[level];
+    if (configured) agents.levels = { ...agents.levels, [level]: named(configured, "levels", level) };
   }
   if (config.strongerAgent) agents.stronger = named(config.strongerAgent, "strongerAgent");
   if (config.fallbackAgent) agents.fallback = named(config.fallbackAgent, "fallbackAgent");
@@ -88,21 +119,32 @@ function noAgent(config: Config): UserError {
   );
 }
 
-export function agentsIn({ default: main, roles, stronger, fallback }: Agents): AgentSpec[] {
-  return [...new Set([main, ...Object.values(roles), stronger, fallback])].filter(
+export function agentsIn({ default: main, roles, levels = {}, stronger, fallback }: Agents): AgentSpec[] {
+  return [...new Set([main, ...Object.values(roles), ...Object.values(levels), stronger, fallback])].filter(
     (agent) => agent !== undefined,
   );
+}
+
+/** As a person would type it. The editor's models have none. */
+export function commandLineOf(agent: AgentSpec): string | undefined {
+  if (agent.kind === "editor") return undefined;
+  return agent.kind === "command" ? agent.command : [agent.command, ...agent.args].join(" ");
+}
+
+export function howToInstall(agent: AgentSpec): string {
+  const install = presetOf(agent)?.install;
+  return install
+    ? `Install it with "${install}", or choose another agent.`
+    : "Install it, or correct the agent's command.";
 }
 
 export async function refuseMissingAgents(agents: Agents, env: NodeJS.ProcessEnv): Promise<void> {
   for (const agent of agentsIn(agents)) {
     const program = await missingAgentProgram(agent, env);
     if (!program) continue;
-    const install = PRESETS.find((preset) => preset.agent.command === program)?.install;
-    const fix = install
-      ? `Install it with "${install}", or choose another agent.`
-      : "Install it, or correct the agent's command.";
     const who = agent.name === "command" ? "The agent's command" : `The agent "${agent.name}"`;
-    throw new UserError(`${who} cannot start: "${program}" is not installed, or not on the PATH. ${fix}`);
+    throw new UserError(
+      `${who} cannot start: "${program}" is not installed, or not on the PATH. ${howToInstall(agent)}`,
+    );
   }
 }

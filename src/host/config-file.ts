@@ -18,6 +18,8 @@ import { readTextFile } from "./text-file.ts";
 export const CONFIG_PATH = ".stepwell/config.json";
 const MOST_BYTES = 2 ** 20;
 const MOST_SHOWN = 10;
+/** Each tells one form of a setting from the others. */
+const FORM_KEYS = ["command", "acp", "preset", "editor", "url"];
 
 type Path = (string | number)[];
 type Issue = z.core.$ZodIssue;
@@ -93,7 +95,7 @@ function explain(issue: Issue, above: Path): { path: Path; message: string }[] {
 }
 
 function isOtherForm(issue: Issue): boolean {
-  if (issue.code === "unrecognized_keys") return issue.keys.some((key) => key === "command" || key === "acp");
+  if (issue.code === "unrecognized_keys") return issue.keys.some((key) => FORM_KEYS.includes(key));
   return issue.code === "invalid_type" && issue.path.length === 0;
 }
 
@@ -109,6 +111,8 @@ function requirement(issue: Issue): string {
   switch (issue.code) {
     case "invalid_type":
       return `must be ${kinds[issue.expected] ?? "an object in { }"}`;
+    case "invalid_key":
+      return issue.issues[0] ? requirement(issue.issues[0]) : "has a name that is not valid";
     case "invalid_value":
       return `must be one of: ${issue.values.join(", ")}`;
     case "too_small":

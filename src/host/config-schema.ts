@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { LEVELS } from "../core/plan.ts";
 import { ROLES } from "../core/settings.ts";
 import { printable } from "../core/text.ts";
+import { PRESETS } from "./presets.ts";
 
 export const MOST_JOBS = 256;
 /** Node's timers overflow past 2^31 ms, and then fire at once. */
@@ -25,6 +27,13 @@ function isPattern(source: string): boolean {
   }
 }
 
+const values = z.record(z.string(), z.string()).optional();
+const acpChoices = {
+  env: values.describe("Further variables. Never put a secret here."),
+  mode: text.optional().describe("The ACP mode to set."),
+  model: text.optional().describe("One of the models that the agent offers."),
+};
+
 const agent = z.union(
   [
     z.strictObject({
@@ -38,15 +47,46 @@ const agent = z.union(
       acp: z
         .tuple([text], z.string(), 'must be a list such as ["program", "argument"]')
         .describe("The program of an ACP agent, and its arguments."),
-      env: z
-        .record(z.string(), z.string())
-        .optional()
-        .describe("Further variables. Never put a secret here."),
-      mode: text.optional().describe("The ACP mode to set."),
+      ...acpChoices,
+    }),
+    z.strictObject({
+      preset: z.enum(PRESETS.map(({ agent }) => agent.name)).describe("The built-in agent to start from."),
+      ...acpChoices,
+    }),
+    z.strictObject({
+      editor: z
+        .strictObject({ model: text.optional().describe("A model's id, family or name.") })
+        .describe("One of the editor's chat models."),
     }),
   ],
-  'must be { "command": "shell text" } or { "acp": ["program", "argument"] }',
+  'must be { "command": "shell text" }, { "acp": ["program", "argument"] }, { "preset": "name" } or { "editor": {} }',
 );
+
+const serverRoles = z
+  .array(z.enum(ROLES))
+  .min(1)
+  .optional()
+  .describe("The roles that get it. All, if left out.");
+const mcpServer = z.union(
+  [
+    z.strictObject({
+      command: text.describe("The program of a server that speaks on stdio."),
+      args: z.array(z.string()).optional(),
+      env: values,
+      roles: serverRoles,
+    }),
+    z.strictObject({
+      url: text.regex(/^(https?:\/\/|\$\{)/, "must start with http:// or https://"),
+      headers: values,
+      roles: serverRoles,
+    }),
+  ],
+  'must be { "command": "program" } or { "url": "https://…" }',
+);
+/** Agents make tool names from it, and Stepwell's own server has the one name. */
+const serverName = z
+  .string()
+  .regex(/^(?!stepwell$)[\w-]+$/, 'must be named with letters, digits, "-" and "_", and not "stepwell"');
 
 const check = z.union(
   [
@@ -82,11 +122,20 @@ export const CONFIG_SCHEMA = z
   .strictObject({
     $schema: z.string(),
     version: z.literal(1, "must be the number 1. To read a newer version, update Stepwell"),
-    agent: text.describe("The agent of every role: claude, codex, gemini, opencode, or a name in `agents`."),
+    agent: text.describe(
+      "The agent of every role: claude, codex, gemini, opencode, copilot, editor, or a name in `agents`.",
+    ),
     agents: z.record(text, agent).describe("Your own agents, by name."),
     roles: z
       .strictObject(Object.fromEntries(ROLES.map((role) => [role, text.optional()])))
       .describe("An agent's name for each role. The advisor is called only if it is named here."),
+    levels: z
+      .strictObject(Object.fromEntries(LEVELS.map((level) => [level, text.optional()])))
+      .describe("The name of the agent that implements the tasks of each level."),
+    mcpServers: z
+      .record(serverName, mcpServer)
+      // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the syntax of the setting
+      .describe("MCP servers for the agents, by name. `${NAME}` is read from the environment."),
     strongerAgent: text.describe("Takes the retries that follow the debugger."),
     fallbackAgent: text.describe("Takes over while another agent is unavailable."),
     setup: commands.describe("Prepares a slot. Replaces the detected set-up."),
@@ -114,6 +163,7 @@ export const CONFIG_SCHEMA = z
         check: seconds,
         checkSilence: seconds,
         backoff: seconds,
+        permission: seconds,
       })
       .describe("In seconds."),
     budgets: z.strictObject({ task: budget, run: budget }),

@@ -2,10 +2,12 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import {
+  type AgentSpec,
   type Check,
   DEFAULT_LIMITS,
   DEFAULT_TASK_BUDGET,
   DEFAULT_TIMEOUTS,
+  type McpServer,
   type RunOptions,
   type Settings,
 } from "../core/settings.ts";
@@ -14,14 +16,17 @@ import {
   agentsIn,
   chooseAgents,
   defaultAgentName,
+  type FrontEnd,
   knownAgents,
   missingAgentProgram,
+  OUTSIDE_EDITOR,
   refuseMissingAgents,
 } from "./config-agents.ts";
-import { CONFIG_PATH, readConfig } from "./config-file.ts";
+import { CONFIG_PATH, type ConfigFile, readConfig } from "./config-file.ts";
 import { type Config, MOST_JOBS } from "./config-schema.ts";
-import { DEFAULT_CACHES, detect, missingProgram } from "./detect/index.ts";
-import { findSecret, secretValues } from "./secrets.ts";
+import { commandsOf, refuseSecrets } from "./config-secrets.ts";
+import { DEFAULT_CACHES, type Detection, detect, missingProgram } from "./detect/index.ts";
+import { presetOf } from "./presets.ts";
 
 const DEFAULT_JOBS = 4;
 
@@ -30,14 +35,29 @@ export async function resolveSettings(
   root: string,
   options: RunOptions,
   env: NodeJS.ProcessEnv,
+  frontEnd: FrontEnd = OUTSIDE_EDITOR,
 ): Promise<{ settings: Settings; risks: string[]; conventions: string[] }> {
+  const { file, found, rest } = await readSettings(root, options);
+  const settings: Settings = { agents: await chooseAgents(file, options, env, frontEnd), ...rest };
+  // Secrets first, because the other refusals quote commands.
+  refuseSecrets(settings, agentsIn(settings.agents), env);
+  await refuseMissingAgents(settings.agents, env);
+  await refuseMissingPrograms(settings, env);
+  return { settings, risks: risksOf(settings, found.sharedDatabase), conventions: found.conventions };
+}
+
+/** All but the agents, with no look at whether the commands could start. */
+export async function readSettings(
+  root: string,
+  options: RunOptions,
+): Promise<{ file: ConfigFile; found: Detection; rest: Omit<Settings, "agents"> }> {
   refuseBadOptions(options);
   const [file, found] = await Promise.all([readConfig(root), detect(root)]);
   const { config } = file;
   const setup = options.setup ?? config.setup;
   const checks = options.checks?.length ? options.checks : config.checks;
-  const settings: Settings = {
-    agents: await chooseAgents(file, options, env),
+  const rest: Omit<Settings, "agents"> = {
+    ...(config.mcpServers && { mcpServers: mcpServersOf(config.mcpServers) }),
     commands: {
       // `--setup ""` asks for no set-up.
       setup: setup === undefined ? found.commands.setup : [setup].flat().filter((command) => command.trim()),
@@ -60,11 +80,13 @@ export async function resolveSettings(
     timeouts: { ...DEFAULT_TIMEOUTS, ...config.timeouts },
     budgets: { task: { ...DEFAULT_TASK_BUDGET, ...config.budgets?.task }, run: config.budgets?.run ?? {} },
   };
-  // Secrets first, because the other refusals quote commands.
-  refuseSecrets(settings, env);
-  await refuseMissingAgents(settings.agents, env);
-  await refuseMissingPrograms(settings, env);
-  return { settings, risks: risksOf(settings, found.sharedDatabase), conventions: found.conventions };
+  return { file, found, rest };
+}
+
+function mcpServersOf(entries: NonNullable<Config["mcpServers"]>): McpServer[] {
+  return Object.entries(entries).map(([name, entry]) =>
+    "url" in entry ? { name, headers: {}, ...entry } : { name, args: [], env: {}, ...entry },
+  );
 }
 
 function refuseBadOptions({ jobs, checks, agentCommand }: RunOptions): void {
@@ -78,34 +100,6 @@ function refuseBadOptions({ jobs, checks, agentCommand }: RunOptions): void {
   }
   if (agentCommand?.trim() === "")
     throw new UserError("--agent-command is empty. Give the command that starts the agent.");
-}
-
-function commandsOf({ commands }: Settings): string[] {
-  return [...commands.setup, ...commands.teardown, ...commands.checks.map((check) => check.command)];
-}
-
-function refuseSecrets(settings: Settings, env: NodeJS.ProcessEnv): void {
-  const own = secretValues(env);
-  const refuse = (holder: string, text: string, known = own): void => {
-    const kind =
-      findSecret(text) ??
-      (known.some((value) => text.includes(value)) ? "the value of a secret variable" : undefined);
-    if (!kind) return;
-    throw new UserError(
-      `${holder} holds a secret (${kind}), and settings are kept in the run's journal. Export it as an environment variable instead: agents and commands inherit it.`,
-    );
-  };
-  for (const command of commandsOf(settings)) refuse("A set-up, teardown or check command", command);
-  for (const agent of agentsIn(settings.agents)) {
-    if (agent.kind === "editor") continue;
-    refuse(
-      `The command of the agent "${agent.name}"`,
-      [agent.command, ...(agent.kind === "acp" ? agent.args : [])].join(" "),
-    );
-    for (const [name, value] of Object.entries(agent.kind === "acp" ? agent.env : {})) {
-      refuse(`The variable ${name} of the agent "${agent.name}"`, `${name}=${value}`);
-    }
-  }
 }
 
 async function refuseMissingPrograms(
@@ -133,7 +127,7 @@ function risksOf(settings: Settings, database: string | undefined): string[] {
   if (
     !database ||
     settings.jobs === 1 ||
-    commandsOf(settings).some((command) => command.includes("STEPWELL_SLOT"))
+    commandsOf(settings.commands).some((command) => command.includes("STEPWELL_SLOT"))
   )
     return [];
   return [
@@ -141,19 +135,36 @@ function risksOf(settings: Settings, database: string | undefined): string[] {
   ];
 }
 
+export interface ListedAgent {
+  name: string;
+  title: string;
+  installed: boolean;
+  /** The shell command that installs a built-in agent. */
+  install?: string;
+}
+
 /** The agents that `--agent` can name, and the one used when it names none. */
 export async function listAgents(
   root: string,
   env: NodeJS.ProcessEnv,
-): Promise<{ known: { name: string; installed: boolean }[]; default?: string }> {
+  frontEnd: FrontEnd = OUTSIDE_EDITOR,
+): Promise<{ known: ListedAgent[]; default?: string }> {
   const { config } = await readConfig(root);
+  const usable = [...knownAgents(config).values()].filter(({ kind }) => kind !== "editor" || frontEnd.editor);
   const known = await Promise.all(
-    [...knownAgents(config)].map(async ([name, agent]) => ({
-      name,
+    usable.map(async (agent) => ({
+      name: agent.name,
+      title: titleOf(agent),
       installed: !(await missingAgentProgram(agent, env)),
+      install: presetOf(agent)?.install,
     })),
   );
-  return { known, default: await defaultAgentName(config, env) };
+  return { known, default: await defaultAgentName(config, env, frontEnd) };
+}
+
+function titleOf(agent: AgentSpec): string {
+  const title = agent.kind === "editor" ? "The editor's chat model" : (presetOf(agent)?.title ?? agent.name);
+  return agent.kind !== "command" && agent.model ? `${title} (${agent.model})` : title;
 }
 
 /** Writes what detection finds. An empty list is left out, as it would switch detection off. */
@@ -165,7 +176,7 @@ export async function initConfig(
   const checks = commands.checks.map((check) => (check.report ? check : check.command));
   const config: Config = {
     version: 1,
-    agent: await defaultAgentName({}, env),
+    agent: await defaultAgentName({}, env, OUTSIDE_EDITOR),
     setup: commands.setup.length > 0 ? commands.setup : undefined,
     checks: checks.length > 0 ? checks : undefined,
     jobs: sharedDatabase ? 1 : DEFAULT_JOBS,

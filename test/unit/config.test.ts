@@ -74,6 +74,14 @@ test.each<[object | string, RunOptions, RegExp]>([
   [{ agents: { a: { comand: "a" } } }, {}, /"agents.a" must be \{ "command"/],
   [{ agents: { a: { acp: "a b" } } }, {}, /"agents.a.acp" must be a list/],
   [{ agents: { a: { command: "a", rateLimitPattern: "(" } } }, {}, /must be a regular expression/],
+  [{ agents: { a: { preset: "claud" } } }, {}, /"agents.a.preset" must be one of: claude, codex/],
+  [{ agents: { a: { editor: { modle: "a" } } } }, {}, /"agents.a.editor.modle" .* "model"\?/],
+  [{ levels: { L2: "claude" } }, {}, /"claude-agent-acp" is not installed/],
+  [{ mcpServers: { stepwell: { command: "a" } } }, {}, /"mcpServers.stepwell" must be named/],
+  [{ mcpServers: { a: { url: "docs.example" } } }, {}, /"mcpServers.a.url" must start with http/],
+  [{ mcpServers: { a: { command: "a", roles: ["tester"] } } }, {}, /must be one of: analyst/],
+  [{}, { agent: "editor" }, /^The agent "editor" .* Start the run in the editor/],
+  [{ roles: { reviewer: "editor" } }, {}, /config\.json:3: The agent "editor"/],
   [{ jobs: "4" }, {}, /:2: "jobs" must be a number, without quotes/],
   [{ timeouts: { check: 1e9 } }, {}, /must be at most/],
   [{ version: 2, future: 1 }, {}, /^[^\n]*update Stepwell\.$/],
@@ -109,6 +117,8 @@ test("with no agent, the message says how to get one", async () => {
 test.each([
   { checks: [`nope --token ${TOKEN}`] },
   { agent: "a", agents: { a: { acp: ["mine"], env: { KEY: TOKEN } } } },
+  { mcpServers: { a: { command: "mine", args: [TOKEN] } } },
+  { mcpServers: { a: { url: "https://docs.example", headers: { Authorization: "Bearer 8f3k2j9d7s6a5" } } } },
 ])("a secret is refused, and not repeated", async (config) => {
   const message = await resolve(config).then(String, String);
   expect(message).toContain("holds a secret");
@@ -128,6 +138,57 @@ test("agents are listed with whether they are installed", async () => {
   const agents = await listAgents(root, envWith("codex-acp"));
   expect(agents.default).toBe("codex");
   expect(agents.known.filter(({ installed }) => installed).map(({ name }) => name)).toEqual(["codex", "own"]);
+});
+
+test("a preset takes a model and a mode, and an agent can be chosen for a level", async () => {
+  const agents = { big: { preset: "opencode", model: "large", mode: "build", env: { A: "b" } } };
+  const config = { agents, levels: { L3: "big" } };
+  expect((await resolve(config)).settings.agents.levels).toEqual({
+    L3: {
+      kind: "acp",
+      name: "big",
+      command: "opencode",
+      args: ["acp"],
+      env: { OPENCODE_PERMISSION: expect.any(String), A: "b" },
+      model: "large",
+      mode: "build",
+    },
+  });
+  expect((await resolve(config, { agent: "gemini" })).settings.agents.levels).toBeUndefined();
+});
+
+test("an MCP server keeps the names of its variables, and not their values", async () => {
+  const headers = { Authorization: `Bearer \${DOCS_TOKEN}` };
+  const mcpServers = {
+    docs: { url: "https://docs.example", headers, roles: ["researcher"] },
+    own: { command: "mine" },
+  };
+  expect((await resolve({ mcpServers })).settings.mcpServers).toEqual([
+    { name: "docs", ...mcpServers.docs },
+    { name: "own", command: "mine", args: [], env: {} },
+  ]);
+});
+
+test("in the editor, its models are always on offer, and the default when no agent is installed", async () => {
+  const root = folderWith({ ".stepwell/config.json": '{"agents":{"fast":{"editor":{"model":"small"}}}}' });
+  const chosen = async (options: RunOptions, ...programs: string[]): Promise<object> =>
+    (await resolveSettings(root, options, envWith(...programs), { editor: true })).settings.agents.default;
+  expect(await chosen({})).toEqual({ kind: "editor", name: "editor" });
+  expect(await chosen({}, "gemini")).toMatchObject({ name: "gemini" });
+  expect(await chosen({ agent: "fast" }, "gemini")).toEqual({ kind: "editor", name: "fast", model: "small" });
+
+  const listed = await listAgents(root, envWith(), { editor: true });
+  expect(listed.default).toBe("editor");
+  expect(listed.known).toContainEqual({
+    name: "fast",
+    title: "The editor's chat model (small)",
+    installed: true,
+  });
+  expect(listed.known[0]).toMatchObject({
+    title: "Claude Code",
+    install: expect.stringContaining("npm install"),
+  });
+  expect((await listAgents(root, envWith())).known.map(({ name }) => name)).not.toContain("editor");
 });
 
 test("init writes what was detected, once", async () => {

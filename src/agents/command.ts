@@ -3,13 +3,15 @@ import path from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { type AgentEnding, RESULT_SCHEMAS, type ResultOf } from "../core/results.ts";
 import type { AgentSpec, Role } from "../core/settings.ts";
-import { duration, printable } from "../core/text.ts";
+import { printable } from "../core/text.ts";
 import { runShell } from "../host/process.ts";
+import { mcpConfigOf, serversFor } from "./mcp-servers.ts";
 import type { Dispatch, DispatchOutcome } from "./port.ts";
 import type { Correction, Prompts } from "./prompts.ts";
 import { trailingJson } from "./trailing-json.ts";
 import { saysOverflow, unavailable } from "./unavailable.ts";
 import { endingOf, MOST_GOES, MOST_RESULT_BYTES, validateText } from "./validate.ts";
+import { timeoutEnding } from "./watchdog.ts";
 
 type CommandAgent = Extract<AgentSpec, { kind: "command" }>;
 
@@ -37,6 +39,8 @@ export async function runCommandAgent<Of extends Role>(
   const started = performance.now();
   const anchorFile = path.join(exchange, "anchor.json");
   const resultFile = path.join(exchange, "result.json");
+  const mcpFile = path.join(exchange, "mcp.json");
+  const mcpConfig = mcpConfigOf(serversFor(dispatch));
   const brief = prompts.brief(anchor, resultFile);
   const env = {
     ...dispatch.env,
@@ -44,6 +48,7 @@ export async function runCommandAgent<Of extends Role>(
     STEPWELL_ROLE: anchor.role,
     STEPWELL_ANCHOR: anchorFile,
     STEPWELL_RESULT: resultFile,
+    STEPWELL_MCP: mcpFile,
   };
 
   let input = brief;
@@ -51,10 +56,14 @@ export async function runCommandAgent<Of extends Role>(
     // Small files on the hot path: a trip through the thread pool would cost more than the calls.
     fs.mkdirSync(exchange, { recursive: true });
     fs.writeFileSync(anchorFile, JSON.stringify(anchor, null, 2));
+    fs.writeFileSync(mcpFile, mcpConfig, { mode: 0o600 });
     fs.rmSync(resultFile, { force: true, recursive: true });
 
     const timeoutMs = Math.max(1, dispatch.timeoutMs - (performance.now() - started));
-    const go = await runOnce(agent, dispatch, { env, input, timeoutMs });
+    // That file may hold the user's tokens, so it does not outlive the agent.
+    const go = await runOnce(agent, dispatch, { env, input, timeoutMs }).finally(() =>
+      fs.rmSync(mcpFile, { force: true, recursive: true }),
+    );
     const judged = await judge(agent, dispatch, go, resultFile);
     if ("kind" in judged || goes === MOST_GOES) {
       return {
@@ -94,15 +103,13 @@ async function runOnce<Of extends Role>(
 
 async function judge<Of extends Role>(
   agent: CommandAgent,
-  { anchor, timeoutMs }: Dispatch<Of>,
+  dispatch: Dispatch<Of>,
   go: Go,
   resultFile: string,
 ): Promise<AgentEnding<Of> | Correction> {
-  const role: Of = anchor.role;
+  const role: Of = dispatch.anchor.role;
   const said = go.output.split("\n").slice(-10).join("\n").slice(-2000);
-  if (go.timedOut) {
-    return { kind: "timeout", message: `The agent did not finish in ${duration(timeoutMs)}.` };
-  }
+  if (go.timedOut) return timeoutEnding("total", dispatch);
   if (go.exit === TRY_LATER) return unavailable(said || `The agent exited with status ${TRY_LATER}.`);
 
   const given = readResultFile(resultFile) ?? resultEnding(go.stdout, role);

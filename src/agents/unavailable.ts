@@ -5,8 +5,8 @@ const RATE_LIMIT =
 const LOGIN =
   /\b401\b|unauthori[sz]ed|unauthenticated|authenticat(e|ion)|(invalid|incorrect|missing).{0,12}api.?key|not logged in|\b(log|sign) ?in\b/i;
 const OVERFLOW =
-  /prompt is too long|context.length.exceeded|maximum context length|context (window|length) (is |was )?(exceeded|full)|exceeds? the (model's )?context (window|length)|ran out of room in the model's context|input token count.{0,30}exceeds/i;
-const WHEN = /\b(?:try again|retry|resets?|available again|come back|until)\b([^\n]{1,60})/gi;
+  /prompt is too long|too large to compact|message exceeds token limit|context.length.exceeded|maximum context length|context (window|length) (is |was )?(exceeded|full)|exceeds? the (model's )?context (window|length)|ran out of room in the model's context|input token count.{0,30}exceeds/i;
+const WHEN = /\b(?:try again|retry(?! wait)|resets?|available again|come back|until)\b([^\n]{1,60})/gi;
 const LONGEST_WAIT_MS = 8 * 24 * 3600 * 1000;
 
 export function saysOverflow(text: string): boolean {

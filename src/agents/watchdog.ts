@@ -1,3 +1,5 @@
+import { duration } from "../core/text.ts";
+
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The total and silence time-outs of one dispatch. Neither runs while a person is being asked. */
@@ -54,4 +56,15 @@ export class Watchdog {
     this.#stopped = true;
     this.heard();
   }
+}
+
+export function timeoutEnding(
+  limit: "total" | "silence",
+  limits: { timeoutMs: number; silenceMs: number },
+): { kind: "timeout"; message: string } {
+  const message =
+    limit === "total"
+      ? `The agent did not finish in ${duration(limits.timeoutMs)}.`
+      : `The agent was silent for ${duration(limits.silenceMs)}.`;
+  return { kind: "timeout", message };
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { createAgent } from "../../src/agents/agent.ts";
+import type { LanguageModel } from "../../src/agents/model/port.ts";
 import type { Dispatch } from "../../src/agents/port.ts";
 import type {
   AdvisorAnchor,
@@ -83,13 +84,25 @@ export const advisor: AdvisorAnchor = {
   },
 };
 
+export type Repository = ReturnType<typeof createRepository>;
+export type Cleanup = (work: () => unknown) => void;
+export type Bench = ReturnType<typeof benchIn>;
+
 /** A throw-away slot with the real back ends on it, and a record of all that they report. */
-export function createBench(files: Record<string, string> = {}) {
-  const repository = createRepository(files);
-  const agent = createAgent({ promptFolders: [PROMPTS] });
+export function createBench(files: Record<string, string> = {}, languageModel?: LanguageModel): Bench {
+  return benchIn(createRepository(files), languageModel, onTestFinished);
+}
+
+export function benchIn(repository: Repository, languageModel: LanguageModel | undefined, cleanUp: Cleanup) {
+  const agent = createAgent({ promptFolders: [PROMPTS], languageModel });
   const log = openLog(path.join(repository.scratch, "agent.log"), createRedactor([SECRET]));
-  const seen = { pids: [] as number[], activity: [] as string[], questions: [] as string[] };
-  onTestFinished(async () => {
+  const seen = {
+    pids: [] as number[],
+    activity: [] as string[],
+    questions: [] as string[],
+    contexts: [] as number[],
+  };
+  cleanUp(async () => {
     await agent.close();
     await log.close();
     repository.remove();
@@ -109,7 +122,13 @@ export function createBench(files: Record<string, string> = {}) {
       signal: new AbortController().signal,
       onProcess: (pid) => seen.pids.push(pid),
       onActivity: (text) => seen.activity.push(text),
-      askPermission: async (action) => seen.questions.push(action) < 0,
+      async askPermission(action) {
+        seen.questions.push(action);
+        return { allowed: false, reason: "Nobody answered." };
+      },
+      onContext: (remaining) => seen.contexts.push(remaining),
+      handsOver: false,
+      mcpServers: [],
       ...changes,
     } as Dispatch<Of>);
   return { ...repository, ...seen, agent, log, dispatch };

@@ -6,6 +6,8 @@ import { agent, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
 const [way] = process.argv.slice(2);
 let server;
 let mode = "auto";
+let contexts = 0;
+let prompts = 0;
 
 function submit(result, authorization = server.headers[0].value) {
   const params = { name: "submit_result", arguments: result };
@@ -26,7 +28,23 @@ const say = (client, text) =>
     update: { sessionUpdate: "agent_message_chunk", content: { type: "text", text } },
   });
 
+const fill = (client) =>
+  client.notify("session/update", {
+    sessionId: "s",
+    update: { sessionUpdate: "usage_update", used: 70, size: 100 },
+  });
+
 const turns = {
+  "counts-contexts": () => submit({ outcome: "done", summary: String(contexts) }),
+  "fills-up": (client) => (prompts === 1 ? fill(client) : say(client, "Half of it is done.")),
+  "fills-up-and-crashes": (client) => (prompts === 1 ? fill(client) : turns.crashes()),
+  "fills-up-and-submits": (client) => fill(client).then(turns["counts-contexts"]),
+  insists: (client) =>
+    client.request("session/request_permission", {
+      sessionId: "s",
+      toolCall: { toolCallId: String(prompts), kind: "execute", rawInput: { command: "git push" } },
+      options: [],
+    }),
   works: () => submit({ outcome: "done", summary: mode }),
   silent: () => new Promise(() => {}),
   chatters: (client) => new Promise(() => setInterval(() => say(client, "."), 10)),
@@ -64,6 +82,7 @@ agent()
   }))
   .onRequest("session/new", ({ params }) => {
     if (way === "logged-out") throw RequestError.authRequired();
+    contexts++;
     [server] = params.mcpServers;
     const availableModes = ["auto", "careful"].map((id) => ({ id, name: id }));
     return { sessionId: "s", modes: { currentModeId: mode, availableModes } };
@@ -72,6 +91,7 @@ agent()
     mode = params.modeId;
   })
   .onRequest("session/prompt", async ({ client }) => {
+    prompts++;
     await turns[way](client);
     return { stopReason: "end_turn" };
   })

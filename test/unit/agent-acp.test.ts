@@ -23,6 +23,16 @@ test.each([
   ["no MCP over HTTP", odd("no-http"), because("cannot-start", "command agent")],
   ["an unknown mode", odd("works", { mode: "fast" }), because("cannot-start", "auto, careful")],
   ["a known mode", odd("works", { mode: "careful" }), summary("careful")],
+  [
+    "a model, where it offers none",
+    odd("works", { model: "large" }),
+    because("cannot-start", 'no model "large"'),
+  ],
+  [
+    "refusals without end",
+    odd("insists"),
+    { kind: "invalid", message: expect.stringContaining("kept asking") },
+  ],
   ["no login", odd("logged-out"), { reason: "login" }],
   ["a crash", odd("crashes"), because("outage", "out of memory")],
   ["a crash after the result", odd("crashes-after-result"), { kind: "result" }],
@@ -45,16 +55,34 @@ test.each([
 
 test("a permission is granted or refused once, never always", async () => {
   const bench = createBench();
-  const allowed = await bench.dispatch(odd("asks"), { askPermission: async () => true });
+  const allowed = await bench.dispatch(odd("asks"), { askPermission: async () => ({ allowed: true }) });
   expect(allowed.ending).toMatchObject(summary("allow_once"));
   expect((await bench.dispatch(odd("asks"))).ending).toMatchObject(summary("reject_once"));
   expect(bench.questions).toEqual(["Use Fetch the docs"]);
 });
 
+test.each([
+  ["fills-up", { kind: "handover", note: "Half of it is done." }],
+  ["fills-up-and-crashes", { kind: "handover" }],
+  ["fills-up-and-submits", { kind: "result" }],
+])("an agent that %s", async (way, ending) => {
+  expect((await createBench().dispatch(odd(way), { handsOver: true })).ending).toMatchObject(ending);
+});
+
+test("a context that has run low is not continued", async () => {
+  const bench = createBench();
+  const contexts = async (way: string): Promise<unknown> => {
+    await bench.dispatch(odd(way), { continuation: "rest" });
+    return (await bench.dispatch(odd(way), { continuation: "rest" })).ending;
+  };
+  expect(await contexts("counts-contexts")).toMatchObject(summary("1"));
+  expect(await contexts("fills-up-and-submits")).toMatchObject(summary("2"));
+});
+
 test("a dispatch can be cancelled while a person is being asked", async () => {
   const bench = createBench();
   const stop = new AbortController();
-  const askPermission = () => new Promise<boolean>(() => stop.abort(new Error("stopped")));
+  const askPermission = () => new Promise<never>(() => stop.abort(new Error("stopped")));
   await expect(bench.dispatch(odd("asks"), { askPermission, signal: stop.signal })).rejects.toThrow(
     "stopped",
   );

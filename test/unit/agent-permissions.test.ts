@@ -3,12 +3,18 @@ import path from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { afterAll, expect, test } from "vitest";
 import { actionOf, mergeToolCall } from "../../src/agents/acp/tool-calls.ts";
-import { type Action, judgeAction } from "../../src/agents/permissions.ts";
-import { reviewer } from "../agents/fixtures.ts";
+import { type Action, judgeAction } from "../../src/agents/policy/permissions.ts";
+import { implementer, reviewer } from "../agents/fixtures.ts";
 import { createRepository } from "../support/repository.ts";
 
 // Commands here are only judged, never run.
-const { root, scratch, write, remove } = createRepository({ "src/a.js": "", "links/b.js": "" });
+const { root, scratch, write, remove } = createRepository({
+  "src/a.js": "",
+  "links/b.js": "",
+  "package.json": "{}",
+  Makefile: "",
+  "py/pyproject.toml": "",
+});
 afterAll(remove);
 write({ "../outside/note": "", "../AGENTS.md": "", "../change.diff": "" });
 fs.symlinkSync(path.join(scratch, "outside"), path.join(root, "links/out"));
@@ -17,61 +23,122 @@ fs.symlinkSync("loop", path.join(root, "links/loop"));
 fs.symlinkSync("../.git", path.join(root, "links/git"));
 fs.symlinkSync(root, path.join(scratch, "alias"));
 
-const anchor = {
-  ...reviewer,
-  artifacts: [path.join(scratch, "AGENTS.md")],
-  diff: { path: path.join(scratch, "change.diff") },
+const artifacts = [path.join(scratch, "AGENTS.md")];
+const anchors = {
+  implementer: { ...implementer, artifacts },
+  reviewer: { ...reviewer, artifacts, diff: { path: path.join(scratch, "change.diff") } },
 };
-const approvedCommands = ["npm test", "make lint && make types", "cd src && make", 'test -n "$CI"'];
-const judge = (action: Action, folder = root) => judgeAction(action, { folder, anchor, approvedCommands });
+const approvedCommands = [
+  "./check.sh",
+  "sh lint.sh && sh types.sh",
+  "cd src && sh build.sh",
+  'test -n "$CI"',
+];
+const judge = (action: Action, role: keyof typeof anchors = "implementer", folder = root) =>
+  judgeAction(action, { folder, anchor: anchors[role], approvedCommands });
+const verdictOf = (...given: Parameters<typeof judge>): string => {
+  const { verdict } = judge(...given);
+  return typeof verdict === "string" ? verdict : "refuse";
+};
 
 test.each([
-  ["src/a.js", true, true],
-  ["src/new/deep.js", true, true],
-  [path.join(scratch, "alias/src/a.js"), true, true],
-  [".gitignore", true, true],
-  ["..name", true, true],
-  ["../AGENTS.md", true, false],
-  ["../change.diff", true, false],
-  ["../outside/note", false, false],
-  [`${root}-sibling/a`, false, false],
-  ["links/out/note", false, false],
-  ["links/out/../file", false, false],
-  ["links/dangling", false, false],
-  ["links/loop", false, false],
-  ["links/git/config", false, false],
-  [".git/hooks/pre-commit", false, false],
-  ["src/.GIT/config", false, false],
-  ["~/notes", false, false],
-])("%s: may be read %s, edited %s", (file, read, edit) => {
-  expect(judge({ kind: "read", paths: [file] }).allowed).toBe(read);
-  expect(judge({ kind: "edit", paths: ["src/a.js", file] }).allowed).toBe(edit);
+  ["src/a.js", "allow", "allow"],
+  ["src/new/deep.js", "allow", "allow"],
+  [path.join(scratch, "alias/src/a.js"), "allow", "allow"],
+  [".gitignore", "allow", "allow"],
+  ["..name", "allow", "allow"],
+  ["../AGENTS.md", "allow", "refuse"],
+  ["../outside/note", "ask", "refuse"],
+  [`${root}-sibling/a`, "ask", "refuse"],
+  ["links/out/note", "ask", "refuse"],
+  ["links/out/../file", "ask", "refuse"],
+  ["links/dangling", "ask", "refuse"],
+  ["links/loop", "ask", "refuse"],
+  ["links/git/config", "ask", "refuse"],
+  [".git/hooks/pre-commit", "ask", "refuse"],
+  ["src/.GIT/config", "ask", "refuse"],
+  ["~/notes", "ask", "refuse"],
+])("%s: to read %s, to edit %s", (file, read, edit) => {
+  expect(verdictOf({ kind: "read", paths: [file] })).toBe(read);
+  expect(verdictOf({ kind: "edit", paths: ["src/a.js", file] })).toBe(edit);
 });
 
 test.each([
-  "npm test",
+  "./check.sh",
   'test -n "$CI"',
-  "cd src && make",
-  "make types",
-  "npm  test 2>&1 | tail -n 20",
-  `cd ${root} && npm test`,
+  "cd src && sh build.sh",
+  "sh types.sh",
+  "./check.sh  2>&1 | tail -n 20",
+  "CI=1 timeout 60 ./check.sh",
+  `cd ${root} && ./check.sh`,
+  "bash -lc 'ls && ./check.sh'",
   "ls -la src; cat src/*.js",
+  "ls\nls src",
   "git status --short && git --no-pager diff HEAD~1 -- src || git log --oneline -5",
+  "git branch --show-current",
   "grep -rn 'end$' src 2>/dev/null | sort | head",
+  "grep -rn 'git push' src",
   "rg -n '[a-z]+Token' src",
   "find . -name '*.js'",
   "sed -n '1,20p' src/a.js",
-  "cat ../change.diff",
+  "wc -l < src/a.js",
+  "cat ../AGENTS.md",
   "grep -rn /api/users src",
-])("%s goes ahead", (command) => {
-  expect(judge({ kind: "run", command })).toEqual({ allowed: true });
+  "npm test -- src/a.js",
+  "npm run test:unit",
+  "npx vitest run -t 'adds up' && npx tsc --noEmit",
+  "make -j4 test",
+])("%j goes ahead in any role", (command) => {
+  expect([verdictOf({ kind: "run", command }), verdictOf({ kind: "run", command }, "reviewer")]).toEqual([
+    "allow",
+    "allow",
+  ]);
 });
 
 test.each([
-  "make",
-  "npm test -- --update",
-  "npm test && npm publish",
-  "ls\ntouch x",
+  "echo x > src/a.js",
+  "./check.sh >> out.log 2>&1",
+  "mkdir -p src/new && touch src/new/b.js",
+  "rm -rf src/*.js",
+  "mv src/a.js .",
+  "cp ../AGENTS.md src",
+  "sed -i 's/a/b/g' src/a.js",
+  "git add -A && git commit -m 'Add a thing'",
+  "git checkout -- src/a.js",
+  "npm install",
+  "npx biome check --write .",
+])("%j goes ahead for the implementer, and is refused to the other roles", (command) => {
+  expect(verdictOf({ kind: "run", command })).toBe("allow");
+  expect(judge({ kind: "run", command }, "reviewer").verdict).toEqual({
+    refuse: expect.stringContaining("The reviewer changes no files"),
+  });
+});
+
+test("a reviewer reads its diff, and edits nothing", () => {
+  expect(verdictOf({ kind: "read", paths: ["../change.diff"] }, "reviewer")).toBe("allow");
+  expect(verdictOf({ kind: "read", paths: ["../change.diff"] })).toBe("ask");
+  expect(verdictOf({ kind: "edit", paths: ["src/a.js"] }, "reviewer")).toBe("refuse");
+});
+
+test("a tool is usual only where the project has its manifest", () => {
+  expect(verdictOf({ kind: "run", command: "python -m pytest -x", folder: "py" })).toBe("allow");
+  expect(verdictOf({ kind: "run", command: "cd py && python -m pytest -x" })).toBe("allow");
+  expect(verdictOf({ kind: "run", command: "python -m pytest -x" })).toBe("ask");
+  expect(verdictOf({ kind: "run", command: "cargo test" })).toBe("ask");
+});
+
+test.each([
+  "sh build.sh",
+  "./check.sh --update",
+  "node src/a.js",
+  "npm install left-pad",
+  "npm run deploy",
+  "npm run build:deploy",
+  "npx some-package",
+  "npx tsc --outDir ../outside",
+  "npm test --prefix=../outside",
+  "make install",
+  "NODE_OPTIONS=--inspect npm test",
   "ls & touch x",
   "ls | sh",
   "(touch x)",
@@ -80,17 +147,23 @@ test.each([
   "ls `touch x`",
   "cat <(touch x)",
   "cat $HOME/notes",
+  "echo x > $HOME/notes",
   "cat ~/notes",
   "cat {src,../outside}/note",
   "ls#; touch x",
-  "ls \\ 2>&1; touch x",
-  "ls 'unclosed; touch x",
-  "echo x > src/a.js",
+  "ls # note\nsh x",
+  "ls \\ 2>&1; sh x",
+  "ls 'unclosed; sh x",
+  "cat > notes.md <<EOF\ngit push\nEOF",
   "echo x >/dev/nullish",
   "cat < ../outside/note",
   "PATH=src ls",
   "./ls",
   "cat ../outside/note",
+  "cp ../outside/note src",
+  "cp --target-directory=../outside src/a.js",
+  `rm -rf ${root}`,
+  "ln -s ../outside here",
   "cat links/out/note",
   "ls links/*",
   "ls links/[o]ut",
@@ -100,35 +173,62 @@ test.each([
   "cd .. && ls",
   "cd && ls",
   "cd links && cat out/note",
+  "cd missing; rm ../outside/note",
   "grep -R x .",
   "grep --file=../outside/note src",
   "rg --pre sh x",
   "sort -o x src/a.js",
   "find . -delete",
   "find . -exec touch x ';'",
-  "sed -i 1d src/a.js",
+  "sed -i 's/a/b/w x' src/a.js",
   "sed -n 'w x' src/a.js",
-  "git push",
-  "git stash",
+  "git reset --hard",
   "git -c core.pager=sh log",
   "git diff --output=x",
   "git grep -Osh x",
 ])("%j is asked about", (command) => {
-  expect(judge({ kind: "run", command }).allowed).toBe(false);
+  expect(verdictOf({ kind: "run", command })).toBe("ask");
+});
+
+test.each([
+  ["git push", /pushed/],
+  ["./check.sh && git -C . push origin $BRANCH", /pushed/],
+  ["echo 'done'\n/usr/bin/git push", /pushed/],
+  ["sudo sh -c 'git push'", /pushed/],
+  ["npm test && npm publish --access public", /published/],
+  ["npx -y vsce publish", /published/],
+  ["python -m twine upload dist/*", /published/],
+  ["docker push example", /published/],
+  ["gh pr create --fill", /published/],
+  ["git stash", /stash alone/],
+  ["git branch -f main", /branches/],
+  ["git checkout -B main", /branches/],
+  ["git tag v1", /tags/],
+  ["git update-ref refs/heads/main HEAD", /branches/],
+  ["stepwell answer g1 approve", /Only a person/],
+  ["npx stepwell@latest skip 1.1", /Only a person/],
+  ["echo x > ../outside/note", /outside your working folder/],
+  ["ls | tee links/out/note", /outside/],
+  ["cp src/a.js ~/a.js", /outside/],
+  ["cd .. && rm -r outside", /outside/],
+  ["rm -rf .git", /\.git/],
+])("%j is refused, with the reason", (command, reason) => {
+  expect(judge({ kind: "run", command }).verdict).toEqual({ refuse: expect.stringMatching(reason) });
 });
 
 test("even an approved command is asked about outside the slot", () => {
-  expect(judge({ kind: "run", command: "npm test", folder: "../outside" })).toEqual({
-    allowed: false,
-    question: `Run npm test (in ${path.join(scratch, "outside")})`,
+  expect(judge({ kind: "run", command: "./check.sh", folder: "../outside" })).toEqual({
+    verdict: "ask",
+    question: `Run ./check.sh (in ${path.join(scratch, "outside")})`,
   });
 });
 
 test("a question is one whole line, and the same from any slot", () => {
   for (const slot of [root, path.join(scratch, "alias"), path.join(scratch, "outside")]) {
-    expect(judge({ kind: "run", command: `cd ${slot}\nrm ${slot}/a ${root}2\u001b` }, slot)).toEqual({
-      allowed: false,
-      question: `Run cd . ⏎ rm ./a ${root}2\\u{1b}`,
+    const command = `cd ${slot}\nsh ${slot}/a ${root}2\u001b`;
+    expect(judge({ kind: "run", command }, "implementer", slot)).toEqual({
+      verdict: "ask",
+      question: `Run cd . ⏎ sh ./a ${root}2\\u{1b}`,
     });
   }
 });
@@ -153,6 +253,16 @@ test.each<[string, Partial<ToolCallUpdate>[], Partial<Action>]>([
     "a command titled as our tool",
     [{ kind: "execute", title: "stepwell_submit_result", rawInput: { command: "make" } }],
     { kind: "run" },
+  ],
+  [
+    "our tool, asked about by its bare name",
+    [{ title: "stepwell-submit_result" }, { title: "submit_result" }],
+    { kind: "submit" },
+  ],
+  [
+    "a page",
+    [{ kind: "fetch", rawInput: { url: "https://docs.example/a?b" } }],
+    { description: "Fetch pages from docs.example" },
   ],
   ["an edit that names no file", [{ kind: "edit", title: "Edit" }], { kind: "other" }],
   ["a move", [{ kind: "move", rawInput: { source: "a", destination: "../b" } }], { paths: ["a", "../b"] }],

@@ -6,10 +6,13 @@ import * as acp from "@agentclientprotocol/sdk";
 import spawn from "cross-spawn";
 import type { AgentSpec, Role } from "../../core/settings.ts";
 import { printable } from "../../core/text.ts";
+import { presetOf } from "../../host/presets.ts";
 import { killTree } from "../../host/process.ts";
+import type { Reply } from "../submission.ts";
+import { applyChoices } from "./choices.ts";
 import { CannotStart } from "./failures.ts";
 import { endOffspring, MARK_VARIABLE, type Offspring, offspringOf } from "./offspring.ts";
-import { type Reply, type ResultServer, serveResultTool } from "./result-server.ts";
+import { type ResultServer, serveResultTool } from "./result-server.ts";
 
 export type AcpAgent = Extract<AgentSpec, { kind: "acp" }>;
 
@@ -26,6 +29,7 @@ export interface Context {
   key?: string;
   /** US dollars so far: agents report a context's running total. */
   cost: number;
+  tokens: number;
 }
 
 /** An agent that cannot close a context keeps its memory, so its process is replaced after this many. */
@@ -103,11 +107,13 @@ export class AgentProcess {
   /** How it ended, in its own last words. */
   get lastWords(): string {
     const status = this.#child.exitCode === null ? "" : ` with status ${this.#child.exitCode}`;
-    return `${this.#agent.name} exited${status}. ${printable(this.#stderr)}`.trim();
+    const needs = this.started ? undefined : presetOf(this.#agent)?.needs;
+    const hint = needs ? ` It needs ${needs}.` : "";
+    return `${this.#agent.name} exited${status}.${hint} ${printable(this.#stderr)}`.trim();
   }
 
   /** The context that has this key if there is one, and otherwise a fresh one. */
-  async open(role: Role, key: string | undefined): Promise<Context> {
+  async open(role: Role, key: string | undefined, servers: acp.McpServer[]): Promise<Context> {
     if (key !== undefined && this.#context?.key === key) return this.#context;
     this.#capabilities ??= await this.#initialize();
     await this.#closeContext();
@@ -119,11 +125,12 @@ export class AgentProcess {
     if (!this.alive) this.#server.close();
     const session = await this.#connection.agent.request("session/new", {
       cwd: this.#folder,
-      mcpServers: [this.#server.address],
+      mcpServers: [this.#server.address, ...servers],
+      _meta: presetOf(this.#agent)?.meta,
     });
-    this.#context = { id: session.sessionId, key, cost: 0 };
+    this.#context = { id: session.sessionId, key, cost: 0, tokens: 0 };
     this.#onOpened();
-    if (this.#agent.mode) await this.#setMode(session, this.#agent.mode);
+    await applyChoices(this.#connection, session, this.#agent, role);
     if (this.pid) this.#ownProcesses = await offspringOf(this.pid, this.#mark);
     return this.#context;
   }
@@ -133,6 +140,11 @@ export class AgentProcess {
       sessionId: context.id,
       prompt: [{ type: "text", text }],
     });
+  }
+
+  /** Asks it to end its turn. */
+  cancel(context: Context): void {
+    this.#connection.agent.notify("session/cancel", { sessionId: context.id }).catch(() => {});
   }
 
   /** After a turn that ended by itself: leaves the slot quiet, and the process warm if it is fit for more. */
@@ -182,23 +194,6 @@ export class AgentProcess {
       );
     }
     return agentCapabilities;
-  }
-
-  /** A mode decides what the agent does without asking, so one that cannot be set stops the step. */
-  async #setMode({ sessionId, modes, configOptions }: acp.NewSessionResponse, mode: string): Promise<void> {
-    const option = configOptions?.find((each) => each.category === "mode");
-    const choices = option?.type === "select" ? option.options : [];
-    const offered = modes
-      ? modes.availableModes.map(({ id }) => id)
-      : choices.flatMap((each) => ("group" in each ? each.options : [each])).map(({ value }) => value);
-    if (!offered.includes(mode)) {
-      throw new CannotStart(
-        `${this.#agent.name} has no mode "${mode}". Its modes: ${offered.join(", ") || "none"}. Change "mode" in its settings.`,
-      );
-    }
-    const { agent } = this.#connection;
-    if (modes || !option) await agent.request("session/set_mode", { sessionId, modeId: mode });
-    else await agent.request("session/set_config_option", { sessionId, configId: option.id, value: mode });
   }
 
   async #closeContext(): Promise<void> {

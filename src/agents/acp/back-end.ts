@@ -3,13 +3,14 @@ import { RequestError } from "@agentclientprotocol/sdk";
 import { UserError } from "../../core/errors.ts";
 import type { AgentEnding } from "../../core/results.ts";
 import type { Role } from "../../core/settings.ts";
-import { duration } from "../../core/text.ts";
+import { presetOf } from "../../host/presets.ts";
 import type { Dispatch, DispatchOutcome } from "../port.ts";
 import type { Prompts } from "../prompts.ts";
-import { Watchdog } from "../watchdog.ts";
+import { timeoutEnding, Watchdog } from "../watchdog.ts";
 import type { AcpAgent, AgentProcess } from "./agent-process.ts";
 import { Conversation } from "./conversation.ts";
 import { CannotStart, failureOf } from "./failures.ts";
+import { acpServersFor } from "./mcp-servers.ts";
 import { Pool } from "./pool.ts";
 
 /** Runs agents that speak the Agent Client Protocol. */
@@ -30,6 +31,10 @@ export class AcpBackEnd {
     try {
       const ending = await this.#run(agent, dispatch, { brief, watchdog, conversation });
       dispatch.signal.throwIfAborted();
+      if (ending.kind === "unavailable" && ending.reason === "login") {
+        // First, since a long message is cut where it is shown.
+        ending.message = `${presetOf(agent)?.login ?? ""} ${ending.message}`.trim();
+      }
       if (ending.kind !== "result") dispatch.log.write(`\n[stepwell] ${ending.message}\n`);
       const minutes = (performance.now() - started - watchdog.pausedMs) / 60_000;
       return { ending, usage: { ...conversation.usage, minutes } };
@@ -68,7 +73,8 @@ export class AcpBackEnd {
     process.listener = step.conversation;
     try {
       if (process.pid) dispatch.onProcess(process.pid);
-      const context = await process.open(anchor.role, continuation && `${anchor.role} ${continuation}`);
+      const key = continuation && `${anchor.role} ${continuation}`;
+      const context = await process.open(anchor.role, key, await acpServersFor(agent, dispatch));
       opened = true;
       const ending = await step.conversation.hold(process, context, step.brief);
       step.watchdog.stop();
@@ -81,7 +87,7 @@ export class AcpBackEnd {
       if (error instanceof UserError) throw error;
       const decision = await step.conversation.decision();
       if (decision) return decision;
-      if (timedOut) return { kind: "timeout", message: timeoutMessage(timedOut, dispatch) };
+      if (timedOut) return timeoutEnding(timedOut, dispatch);
       // It went bad while it was idle, which says nothing about a new one.
       if (wasWarm && !opened) return await this.#run(agent, dispatch, step);
       return await failureOf(died ? process.lastWords : error, opened ? "outage" : "cannot-start");
@@ -98,13 +104,4 @@ interface Step<Of extends Role> {
   brief: string;
   watchdog: Watchdog;
   conversation: Conversation<Of>;
-}
-
-function timeoutMessage(
-  limit: "total" | "silence",
-  limits: Pick<Dispatch, "timeoutMs" | "silenceMs">,
-): string {
-  return limit === "total"
-    ? `The agent did not finish in ${duration(limits.timeoutMs)}.`
-    : `The agent was silent for ${duration(limits.silenceMs)}.`;
 }

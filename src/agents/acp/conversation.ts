@@ -1,138 +1,195 @@
 import type * as acp from "@agentclientprotocol/sdk";
-import { z } from "zod";
-import type { AgentEnding, ResultOf } from "../../core/results.ts";
+import type { AgentEnding } from "../../core/results.ts";
 import type { Role, Usage } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
-import { judgeAction } from "../permissions.ts";
+import { presetOf } from "../../host/presets.ts";
+import { ContextHealth, NOTE_REQUEST } from "../context-health.ts";
+import { judgeAction } from "../policy/permissions.ts";
+import { permit } from "../policy/permit.ts";
 import type { Dispatch } from "../port.ts";
 import type { Prompts } from "../prompts.ts";
-import { endingOf, MOST_GOES, validateResult } from "../validate.ts";
+import { type Reply, Submission } from "../submission.ts";
 import type { Watchdog } from "../watchdog.ts";
 import type { AgentProcess, Context, Listener } from "./agent-process.ts";
 import { failureSpoken } from "./failures.ts";
-import type { Reply } from "./result-server.ts";
+import { Meter } from "./meter.ts";
 import { actionOf } from "./tool-calls.ts";
 import { Transcript } from "./transcript.ts";
 
 /** How long an agent may take to end its turn once the step is decided. */
 const WIND_DOWN_MS = 30_000;
-/** Not yet in the stable protocol, though agents send it. */
-const TURN_USAGE = z.object({ usage: z.object({ totalTokens: z.number().nonnegative() }) });
+/** How long it may take to stop and write its note. */
+const HANDOVER_MS = 180_000;
+const MOST_REFUSED_TURNS = 20;
+/**
+ * A model's message with no tool call ends the turn. OpenCode goes on when the message is a summary
+ * that it asked for after an overflow, and does so for ever if each summary overflows too.
+ */
+const MOST_MESSAGES_IN_A_ROW = 5;
+
+interface Turn {
+  stopReason: acp.StopReason;
+  answer: string;
+}
 
 /** One dispatch's turns with an agent, from the brief to the result. */
 export class Conversation<Of extends Role> implements Listener {
-  readonly usage: Omit<Usage, "minutes"> = { dispatches: 1 };
   readonly #dispatch: Dispatch<Of>;
   readonly #prompts: Prompts;
   readonly #watchdog: Watchdog;
   readonly #transcript: Transcript;
+  readonly #submission: Submission<Of>;
+  readonly #health: ContextHealth;
+  readonly #meter: Meter;
   readonly #granted = new Set<string>();
-  #context: Context | undefined;
-  #decided: { result: ResultOf<Of> } | { problem: string } | undefined;
-  #refused: string | undefined;
+  /** The turn that is under way. */
+  #open: { agent: AgentProcess; context: Context; forNote: boolean; cancelled: boolean } | undefined;
+  /** Why something was refused in the last turn. */
+  #refusal: string | undefined;
+  #overflowed = false;
+  #permits: Promise<unknown> = Promise.resolve();
 
   constructor(dispatch: Dispatch<Of>, prompts: Prompts, watchdog: Watchdog) {
     this.#dispatch = dispatch;
     this.#prompts = prompts;
     this.#watchdog = watchdog;
     this.#transcript = new Transcript(dispatch);
+    this.#submission = new Submission<Of>(dispatch.anchor.role, this.#note);
+    this.#meter = new Meter(presetOf(dispatch.agent)?.tokensAreTotals ?? false);
+    this.#health = new ContextHealth(dispatch);
   }
 
-  /** What `submit_result` settled, which stands however the turn ends afterwards. */
+  get usage(): Omit<Usage, "minutes"> {
+    return { dispatches: this.#submission.goes, ...this.#meter.usage };
+  }
+
+  /** What stands however the turn ends afterwards. */
   async decision(): Promise<AgentEnding<Of> | undefined> {
-    if (!this.#decided) return undefined;
-    return "result" in this.#decided
-      ? endingOf(this.#decided.result)
-      : { kind: "invalid", message: this.#decided.problem };
+    const submitted = await this.#submission.ending();
+    if (submitted) return submitted;
+    if (this.#overflowed) {
+      return { kind: "overflow", message: "The agent kept summing up its context, and never got further." };
+    }
+    return this.#health.low ? this.#health.handover() : undefined;
   }
 
   async hold(agent: AgentProcess, context: Context, brief: string): Promise<AgentEnding<Of>> {
-    this.#context = context;
+    const ending = await this.#converse(agent, context, brief);
+    if (ending.kind === "overflow" || !this.#health.worthContinuing) context.key = undefined;
+    return ending;
+  }
+
+  async #converse(agent: AgentProcess, context: Context, brief: string): Promise<AgentEnding<Of>> {
     let text = brief;
-    for (let reminded = false; ; reminded = true) {
-      const response = await agent.prompt(context, text);
-      const tokens = TURN_USAGE.safeParse(response).data?.usage.totalTokens;
-      if (tokens) this.usage.tokens = (this.usage.tokens ?? 0) + tokens;
-      const { answer } = this.#transcript;
-      const refused: string | undefined = this.#refused;
-      this.#transcript.answer = "";
-      this.#refused = undefined;
+    let reminded = false;
+    for (let refusedTurns = 0; ; ) {
+      const { stopReason, answer } = await this.#turn(agent, context, text);
+      if (this.#health.low && !this.#health.critical && !this.#submission.decided && !this.#overflowed) {
+        const note = (await this.#turn(agent, context, NOTE_REQUEST)).answer;
+        return (
+          (await this.#submission.ending()) ?? this.#health.handover((await failureSpoken(note)) ? "" : note)
+        );
+      }
       const decision = await this.decision();
       if (decision) return decision;
+      if (this.#refusal) {
+        if (++refusedTurns > MOST_REFUSED_TURNS) {
+          return { kind: "invalid", message: `The agent kept asking for what is refused. ${this.#refusal}` };
+        }
+        text = this.#refusal;
+        continue;
+      }
 
-      // A turn also "ends" after a rate limit, a refused permission or truncated output.
-      const problem = refused
-        ? `A person refused this, so find another way or say in the result that you need it: ${refused}`
-        : `The turn ended (${response.stopReason}) with no result.`;
-      // Some agents stop at every refusal, which is not the same as forgetting twice.
-      if ((reminded && !refused) || !this.#sendBack(problem)) {
-        if (response.stopReason === "max_tokens") return { kind: "overflow", message: problem };
+      // A turn also "ends" after a rate limit or truncated output.
+      const problem = `The turn ended (${stopReason}) with no result.`;
+      if (reminded || !this.#submission.sendBack(problem)) {
+        if (stopReason === "max_tokens") return { kind: "overflow", message: problem };
         const message = answer ? `${problem} The agent said: ${oneLine(answer, 600)}` : problem;
         return (await failureSpoken(answer)) ?? { kind: "invalid", message };
       }
+      reminded = true;
       text = this.#prompts.correction(this.#dispatch.anchor, { problem });
     }
   }
 
+  async #turn(agent: AgentProcess, context: Context, text: string): Promise<Turn> {
+    this.#transcript.clear();
+    this.#refusal = undefined;
+    this.#open = { agent, context, forNote: text === NOTE_REQUEST, cancelled: false };
+    this.#meter.turnBegan();
+    try {
+      const response = await agent.prompt(context, text);
+      this.#meter.turnEnded(response, context);
+      return { stopReason: response.stopReason, answer: this.#transcript.answer };
+    } finally {
+      this.#open = undefined;
+    }
+  }
+
+  #cancelTurn(): void {
+    if (!this.#open || this.#open.cancelled) return;
+    this.#open.cancelled = true;
+    this.#open.agent.cancel(this.#open.context);
+  }
+
   submit(given: unknown): Reply {
     this.#watchdog.heard();
-    if (this.#decided) return { accepted: false, text: "This step is over. End your turn." };
-    const verdict = validateResult<Of>(this.#dispatch.anchor.role, given);
-    if ("problem" in verdict && this.#sendBack(verdict.problem)) {
-      return {
-        accepted: false,
-        text: `The result is not valid. Mend it and call again.\n${verdict.problem}`,
-      };
-    }
-    this.#decided = verdict;
-    this.#watchdog.leaveAtMost(WIND_DOWN_MS);
-    this.#transcript.note(`[result] ${JSON.stringify(given)}`);
-    return "result" in verdict
-      ? { accepted: true, text: "Recorded. Change nothing more, and end your turn." }
-      : { accepted: false, text: "The result is still not valid, and this step is over. End your turn." };
+    const reply = this.#submission.submit(given);
+    if (this.#submission.decided) this.#watchdog.leaveAtMost(WIND_DOWN_MS);
+    return reply;
   }
 
   update(update: acp.SessionUpdate): void {
     this.#watchdog.heard();
+    if (!this.#open) return;
     this.#transcript.record(update);
-    // Agents report zero for a model whose price they do not know.
-    if (update.sessionUpdate === "usage_update" && update.cost?.currency === "USD" && this.#context) {
-      const added = update.cost.amount - this.#context.cost;
-      if (added <= 0) return;
-      this.usage.cost = (this.usage.cost ?? 0) + added;
-      this.#context.cost = update.cost.amount;
+    this.#meter.record(update, this.#open.context);
+    if (this.#transcript.messages.size > MOST_MESSAGES_IN_A_ROW) {
+      this.#overflowed = true;
+      this.#watchdog.leaveAtMost(WIND_DOWN_MS);
+      this.#cancelTurn();
     }
+    if (update.sessionUpdate !== "usage_update") return;
+    this.#health.observe(update.used, update.size);
+    if (!this.#health.low || this.#submission.decided) return;
+    this.#watchdog.leaveAtMost(HANDOVER_MS);
+    if (!this.#open.forNote) this.#cancelTurn();
   }
 
-  async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
+  /** One at a time, so that no question is left open when a refusal ends the turn. */
+  permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
     this.#watchdog.heard();
-    const ruling = judgeAction(actionOf(this.#transcript.merge(toolCall)), this.#dispatch);
-    const allowed = ruling.allowed || (await this.#ask(toolCall.toolCallId, ruling.question));
-    // Never "always": the agent would stop asking, in this step and in those after it.
-    const option = options.find(({ kind }) => kind === (allowed ? "allow_once" : "reject_once"));
-    return {
-      outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
-    };
+    const call = this.#transcript.merge(toolCall);
+    const answer = this.#permits.then(async (): Promise<acp.RequestPermissionResponse> => {
+      // Never "always": the agent would stop asking, in this step and in those after it.
+      const wanted = (await this.#allows(call)) ? "allow_once" : "reject_once";
+      const option = options.find(({ kind }) => kind === wanted);
+      return {
+        outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
+      };
+    });
+    this.#permits = answer.catch(() => {});
+    return answer;
   }
 
-  async #ask(call: string, question: string): Promise<boolean> {
+  async #allows(call: acp.ToolCallUpdate): Promise<boolean> {
+    const servers = this.#dispatch.mcpServers.map(({ name }) => name);
+    const action = actionOf(call, servers);
+    if (action.kind === "submit") return true;
+    if (!this.#open || this.#open.cancelled || this.#open.forNote || this.#submission.decided) return false;
+    const ruling = judgeAction(action, this.#dispatch);
     // An agent may ask twice about one call: for the folder, then for the action.
-    if (this.#granted.has(`${call} ${question}`)) return true;
-    if (this.#decided) return false;
-    const { allowed } = await this.#watchdog
-      .pausedFor(() => this.#dispatch.askPermission(question))
-      .catch(() => ({ allowed: false }));
-    this.#transcript.note(`[${allowed ? "allowed" : "refused"}] ${question}`);
-    if (allowed) this.#granted.add(`${call} ${question}`);
-    else this.#refused = question;
-    return allowed;
+    const asked = `${call.toolCallId} ${ruling.question}`;
+    if (this.#granted.has(asked)) return true;
+    const answer = await permit(ruling, this.#dispatch, this.#watchdog, this.#note);
+    if (answer.allowed) this.#granted.add(asked);
+    else {
+      // A rejection carries no text, so the turn is stopped and the next prompt gives the reason.
+      this.#refusal = answer.reason;
+      this.#cancelTurn();
+    }
+    return answer.allowed;
   }
 
-  /** Counts another go, if one is left. */
-  #sendBack(problem: string): boolean {
-    if (this.usage.dispatches >= MOST_GOES) return false;
-    this.usage.dispatches++;
-    this.#transcript.note(`[stepwell] ${problem}`);
-    return true;
-  }
+  readonly #note = (text: string): void => this.#transcript.note(text);
 }

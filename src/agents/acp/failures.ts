@@ -9,6 +9,7 @@ export type Failure = Unavailable | { kind: "overflow"; message: string };
 /** The agent or its settings must change before it can work. */
 export class CannotStart extends Error {}
 
+const OUTAGE = /\b5\d\d\b|overloaded|disconnected|high demand|failed to get (a )?response/i;
 const AUTH_REQUIRED = -32000;
 /** Some agents use the model's HTTP status as their error code. */
 const BY_CODE = new Map<number, Unavailable["reason"]>([
@@ -30,11 +31,12 @@ export async function failureOf(error: unknown, otherwise: "outage" | "cannot-st
 
 /** Some agents end the turn as usual and give the model's error as their whole answer. */
 export async function failureSpoken(answer: string): Promise<Failure | undefined> {
-  const message = printable(answer).trim();
+  // Copilot CLI lists its retries first.
+  const said = printable(answer).trim();
+  const message = said.startsWith("Info: ") ? said.slice(Math.max(0, said.lastIndexOf("Error: "))) : said;
   if (message.length > 600) return undefined;
   if (saysOverflow(message)) return { kind: "overflow", message };
-  const isError = /\b(error|status|exceeded|reached|hit your|disconnected)\b/i.test(message);
-  const reason =
-    reasonIn(message) ?? (/\b5\d\d\b|overloaded|disconnected/i.test(message) ? "outage" : undefined);
+  const isError = /\b(errors?|status|exceeded|reached|hit your|disconnected)\b/i.test(message);
+  const reason = reasonIn(message) ?? (OUTAGE.test(message) ? "outage" : undefined);
   return isError && reason ? unavailable(message, reason) : undefined;
 }

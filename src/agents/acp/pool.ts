@@ -1,12 +1,14 @@
-import { addAbortListener } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
+import { howToInstall } from "../../host/config-agents.ts";
 import { findProgram } from "../../host/process.ts";
+import { unlessAborted } from "../abort.ts";
 import type { Dispatch } from "../port.ts";
 import { type AcpAgent, AgentProcess } from "./agent-process.ts";
+import { modelVariables } from "./choices.ts";
 import { CannotStart } from "./failures.ts";
 
-type Place = Pick<Dispatch, "folder" | "env" | "variables" | "continuation" | "signal">;
+type Place = Pick<Dispatch, "folder" | "env" | "variables" | "continuation" | "signal" | "mcpServers">;
 
 interface Entry {
   process: AgentProcess;
@@ -32,10 +34,16 @@ export class Pool {
     // a continued context would then take its tool away, so that context gets a process of its own.
     const key = JSON.stringify([folder, agent.name, place.continuation !== undefined]);
     // The task's own variables are left out: they would be stale from the second dispatch on.
-    const env = { ...place.env, ...agent.env, STEPWELL_SLOT: variables.STEPWELL_SLOT };
+    const env = {
+      ...place.env,
+      ...agent.env,
+      ...modelVariables(agent),
+      STEPWELL_SLOT: variables.STEPWELL_SLOT,
+    };
     // A slot that was thrown away and made again has the same path.
     const { ino, birthtimeMs } = fs.statSync(folder);
-    const identity = JSON.stringify([agent, env, ino, birthtimeMs]);
+    // An agent may keep a context's MCP servers for the next, whose role is not to have them.
+    const identity = JSON.stringify([agent, env, ino, birthtimeMs, place.mcpServers]);
 
     const known = this.#entries.get(key);
     clearTimeout(known?.idle);
@@ -46,7 +54,7 @@ export class Pool {
     const program = await findProgram(inFolder, env);
     if (!program) {
       throw new CannotStart(
-        `The program "${agent.command}" of the agent ${agent.name} was not found. Install it, or choose another agent.`,
+        `The program "${agent.command}" of the agent ${agent.name} was not found. ${howToInstall(agent)}`,
       );
     }
     // Two copies that start together race to set up the agent's own data, and OpenCode then dies.
@@ -70,11 +78,4 @@ export class Pool {
     for (const { idle } of entries) clearTimeout(idle);
     await Promise.all(entries.map(({ process }) => process.stop()));
   }
-}
-
-function unlessAborted(wait: Promise<void>, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const aborting = addAbortListener(signal, () => reject(signal.reason));
-    void wait.then(resolve).then(() => aborting[Symbol.dispose]());
-  });
 }

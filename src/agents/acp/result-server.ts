@@ -6,18 +6,11 @@ import type { McpServer } from "@agentclientprotocol/sdk";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
-import { RESULT_SCHEMAS } from "../../core/results.ts";
 import type { Role } from "../../core/settings.ts";
+import { type Reply, resultTool, TOOL_NAME } from "../submission.ts";
 import { MOST_RESULT_BYTES } from "../validate.ts";
 
 export const SERVER_NAME = "stepwell";
-export const TOOL_NAME = "submit_result";
-
-export interface Reply {
-  accepted: boolean;
-  text: string;
-}
 
 export interface ResultServer {
   /** How the agent reaches it. */
@@ -28,12 +21,7 @@ export interface ResultServer {
 /** Serves `submit_result` to one context, on loopback, behind a token that only that context is told. */
 export async function serveResultTool(role: Role, submit: (given: unknown) => Reply): Promise<ResultServer> {
   const authorization = `Bearer ${randomBytes(24).toString("hex")}`;
-  const { $schema: _, ...inputSchema } = z.toJSONSchema(RESULT_SCHEMAS[role], { io: "input" });
-  const tool = {
-    name: TOOL_NAME,
-    description: `Returns your result as ${role} to Stepwell. Call it once, when all else is done.`,
-    inputSchema,
-  } as Tool;
+  const tool = resultTool(role) as Tool;
 
   const listener = http.createServer((request, response) => {
     if (!matches(request.headers.authorization ?? "", authorization)) response.writeHead(401).end();

@@ -1,12 +1,12 @@
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { quote } from "shell-quote";
-import type { Action } from "../permissions.ts";
-import { SERVER_NAME, TOOL_NAME } from "./result-server.ts";
+import { SHELL } from "../policy/commands.ts";
+import type { Action } from "../policy/permissions.ts";
+import { TOOL_NAME } from "../submission.ts";
+import { SERVER_NAME } from "./result-server.ts";
 
 type Fields = Record<string, unknown>;
 
-/** Each agent spells the name of an MCP tool in its own way. */
-const OUR_TOOL = new RegExp(`^(?:mcp[_.]+)?${SERVER_NAME}[_./]+${TOOL_NAME}$`);
 const PATH_FIELD = /^(?:(?:file|dir|absolute|notebook|old|new|move)_?)?paths?$|^(?:source|destination)$/i;
 
 /** An update holds only what changed, and a permission request may hold no more than the id. */
@@ -18,17 +18,20 @@ export function mergeToolCall(known: ToolCallUpdate | undefined, update: ToolCal
     toolCallId: update.toolCallId,
     // OpenCode asks about a path outside the folder as kind "other", and with part of the input.
     kind: update.kind && update.kind !== "other" ? update.kind : (known?.kind ?? update.kind),
+    // Copilot CLI names a tool's server in its first title alone.
+    name: update.name ?? known?.name ?? update.title,
     rawInput: { ...fieldsOf(known?.rawInput), ...fieldsOf(update.rawInput) },
   };
 }
 
 /** What a tool call would do. One that does not say where it acts is for a person to judge. */
-export function actionOf(call: ToolCallUpdate): Action {
+export function actionOf(call: ToolCallUpdate, servers: string[] = []): Action {
   const input = fieldsOf(call.rawInput);
   const hasInput = Object.keys(input).length > 0;
   const title = call.title ?? call.name ?? "an unnamed tool";
   const command = commandOf(input.command ?? input.cmd);
   const paths = pathsOf(call, input);
+  const mcp = mcpToolOf(call, input, [SERVER_NAME, ...servers]);
 
   if (call.kind === "execute" && command !== undefined) {
     const folder = [input.workdir, input.cwd].find((each) => typeof each === "string");
@@ -38,8 +41,14 @@ export function actionOf(call: ToolCallUpdate): Action {
     if (paths.length > 0) return { kind: "read", paths };
   } else if (call.kind === "edit" || call.kind === "delete" || call.kind === "move") {
     if (paths.length > 0) return { kind: "edit", paths };
-  } else if (isOurTool(call, input)) {
-    return { kind: "submit" };
+  } else if (mcp) {
+    if (mcp.server === SERVER_NAME && mcp.tool === TOOL_NAME) return { kind: "submit" };
+    // Without its input, so that one answer covers the tool.
+    return { kind: "other", description: `Use the tool ${mcp.tool} of the MCP server ${mcp.server}` };
+  } else if (call.kind === "fetch" && typeof input.url === "string" && URL.canParse(input.url)) {
+    return { kind: "other", description: `Fetch pages from ${new URL(input.url).host || input.url}` };
+  } else if (call.kind === "fetch" && typeof input.query === "string") {
+    return { kind: "other", description: "Search the web" };
   } else if (call.kind === "execute" && !hasInput && call.title) {
     // Gemini gives no input: the title is the command, and a note names any other folder.
     const folder = /^\[in (.*?)\](?: [([]|$)/.exec(textsOf(call)[0] ?? "")?.[1];
@@ -54,13 +63,23 @@ export function textsOf(call: ToolCallUpdate): string[] {
   );
 }
 
-function isOurTool(call: ToolCallUpdate, input: Fields): boolean {
+/** Each agent names the tool of an MCP server in its own way. */
+function mcpToolOf(
+  call: ToolCallUpdate,
+  input: Fields,
+  servers: string[],
+): { server: string; tool: string } | undefined {
   const gemini = fieldsOf(fieldsOf(call._meta?.["gemini-cli"]).mcp);
-  return (
-    OUR_TOOL.test(call.name ?? call.title ?? "") ||
-    (gemini.server_name === SERVER_NAME && gemini.tool_name === TOOL_NAME) ||
-    (call.kind === "execute" && input.server === SERVER_NAME && input.tool === TOOL_NAME)
-  );
+  const codex = call.kind === "execute" ? input : {};
+  for (const server of servers) {
+    const tool = [
+      new RegExp(`^(?:mcp[_.]+)?${server}[_./-]+([\\w.-]+)$`).exec(call.name ?? call.title ?? "")?.[1],
+      gemini.server_name === server && gemini.tool_name,
+      codex.server === server && codex.tool,
+    ].find((each) => typeof each === "string");
+    if (tool) return { server, tool };
+  }
+  return undefined;
 }
 
 function commandOf(given: unknown): string | undefined {
@@ -68,7 +87,7 @@ function commandOf(given: unknown): string | undefined {
   if (!Array.isArray(given)) return undefined;
   const words = given.map(String);
   const [program = "", option = "", script] = words;
-  const isShell = /^((\/usr)?\/bin\/)?(ba|z)?sh$/.test(program) && /^-l?c$/.test(option);
+  const isShell = SHELL.test(program) && /^-l?c$/.test(option);
   return isShell && words.length === 3 ? script : quote(words);
 }
 

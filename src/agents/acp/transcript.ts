@@ -8,6 +8,8 @@ import { mergeToolCall, textsOf } from "./tool-calls.ts";
 export class Transcript {
   /** What the agent has said since its last tool call. */
   answer = "";
+  /** The ids of its messages since then. */
+  readonly messages = new Set<string>();
   readonly #calls = new Map<string, ToolCallUpdate>();
   readonly #dispatch: Pick<Dispatch, "log" | "onActivity" | "folder">;
   #midLine = false;
@@ -21,14 +23,20 @@ export class Transcript {
     if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text") {
       const { text } = update.content;
       this.answer = (this.answer + text).slice(-4000);
+      if (update.messageId) this.messages.add(update.messageId);
       this.#dispatch.log.write(text);
       if (text) this.#midLine = !text.endsWith("\n");
     } else if (update.sessionUpdate === "agent_thought_chunk") {
       this.#show("Thinking");
     } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
-      this.answer = "";
+      this.clear();
       this.#toolCall(this.merge(update));
     }
+  }
+
+  clear(): void {
+    this.answer = "";
+    this.messages.clear();
   }
 
   /** All that is known of a tool call. */

@@ -1,7 +1,10 @@
 // The editor's chat models, as the tool loop needs them. The extension adapts `vscode.lm` to this.
 
 export interface LanguageModel {
-  /** Every chat model on offer now, the most suitable first. Leave out those known not to call tools. */
+  /**
+   * Every chat model on offer, the most suitable first, less those known not to call tools. An empty
+   * list opens a gate, so in a window that has just opened, wait a little for the providers.
+   */
   models(): Promise<ChatModel[]>;
   /** What the editor offers besides, such as the tools of its MCP servers. Never Stepwell's own. */
   tools(): EditorTool[];
@@ -59,13 +62,7 @@ export interface EditorTool extends ToolDefinition {
  */
 export type ModelErrorKind = "consent" | "quota" | "blocked" | "not-found" | "other";
 
-export class ModelError extends Error {
-  override readonly name = "ModelError";
-
-  constructor(
-    readonly kind: ModelErrorKind,
-    message: string,
-  ) {
-    super(message);
-  }
+/** Any error with such a `kind`: `Object.assign(new Error(message), { kind })`. */
+export interface ModelError extends Error {
+  kind: ModelErrorKind;
 }

@@ -1,0 +1,57 @@
+// What no agent does, whoever would allow it.
+const PUSHING = "Nothing is pushed or published from here. The user delivers the work when the run is over.";
+const MOVING_REFS =
+  "Leave branches, tags and the stash alone. Only the files in your folder count, and Stepwell commits them.";
+const STEERING = "Only a person steers Stepwell. If you need a decision, say so in your result.";
+
+/** By program: what its words, less the options, start with or hold. */
+const PUBLISHERS: [programs: RegExp, words: RegExp][] = [
+  [/^(npm|pnpm|yarn|bun)$/, /^(npm |workspace \S+ )?(publish|unpublish|deprecate|dist-tag (add|rm))( |$)/],
+  [/^(cargo|uv|poetry|hatch|flit|pdm|deno|jsr|vsce|ovsx|lerna|changeset)$/, /^(publish|yank)( |$)/],
+  [/^(gem|helm|nuget|docker|podman|dotnet)$/, /^(nuget |image |compose )?push( |$)/],
+  [/^twine$/, /^upload( |$)/],
+  [/^mvnw?$/, /(^| )(deploy|release:perform)( |:|$)/],
+  [/^gradlew?$/, /(^| |:)publish/],
+  [/^(gh|glab)$/, /^((pr|mr) (create|merge)|release (create|upload|edit|delete)|repo (create|sync|delete))/],
+];
+const RUNNERS = /^(npx|bunx|uvx|pnpx|(npm|pnpm|yarn) (exec|dlx)|python3? -m) (-\S+ )*/;
+const GIT_OPTIONS_WITH_VALUE = /^(-C|-c|--git-dir|--work-tree|--namespace)$/;
+
+/** Why this simple command is refused, if it is. */
+export function forbidden(command: string[]): string | undefined {
+  const [first = "", ...words] = command;
+  const program = first.replace(/^.*[\\/]/, "").replace(/(@.*|\.(exe|cmd|bat))$/i, "");
+  const runner = RUNNERS.exec([program, ...words].join(" "))?.[0];
+  if (runner) return forbidden(command.slice(runner.trim().split(" ").length));
+  if (program === "stepwell") return STEERING;
+  if (program === "git") return forbiddenGit(words);
+  const operands = words.filter((word) => !word.startsWith("-")).join(" ");
+  const publishes = PUBLISHERS.some(([name, verbs]) => name.test(program) && verbs.test(operands));
+  return publishes ? PUSHING : undefined;
+}
+
+function forbiddenGit([verb = "", ...words]: string[]): string | undefined {
+  if (verb.startsWith("-")) return forbiddenGit(words.slice(GIT_OPTIONS_WITH_VALUE.test(verb) ? 1 : 0));
+  if (/^(push|send-pack)$/.test(verb) || (/^(lfs|subtree)$/.test(verb) && words[0] === "push"))
+    return PUSHING;
+  return movesRefs(verb, words) ? MOVING_REFS : undefined;
+}
+
+function movesRefs(verb: string, words: string[]): boolean {
+  const has = (option: RegExp): boolean => words.some((word) => option.test(word));
+  const operands = words.filter((word) => !word.startsWith("-"));
+  switch (verb) {
+    case "branch":
+    case "tag":
+      return operands.length > 0 && !has(/^(-l|--list|--(no-)?(contains|merged)|--points-at)$/);
+    case "checkout":
+      return has(/^(-[bB]|--orphan)/);
+    case "stash":
+    case "worktree":
+      return !/^(list|show)$/.test(words[0] ?? "");
+    case "symbolic-ref":
+      return operands.length > 1 || has(/^(-d|--delete)$/);
+    default:
+      return /^(update-ref|switch|filter-branch|replace)$/.test(verb);
+  }
+}

@@ -1,4 +1,4 @@
-import { chmod, realpath, rm } from "node:fs/promises";
+import { chmod, realpath, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { installMissing, root } from "./install.js";
 
@@ -19,22 +19,54 @@ async function bundle(options) {
   });
 }
 
-/** Writes `cli.js` and its chunks. They look for `../resources`, and for a package.json of type `module`. */
+const LAUNCHER = `#!/usr/bin/env node
+if (process.argv[2] === "status") require("./cli-status.cjs");
+else import("./cli-main.mjs");
+`;
+
+/** Of all that the CLI imports on demand, `status` needs only these. */
+const STATUS_NEEDS = /\/(?:commands\/showing|engine\/project)\.ts$/;
+
+const statusOnly = {
+  name: "status-only",
+  setup(build) {
+    build.onResolve({ filter: /^\./ }, ({ kind, path }) =>
+      kind === "dynamic-import" && !STATUS_NEEDS.test(path) ? { external: true } : undefined,
+    );
+  },
+};
+
+/** Writes `cli.js` and what it loads. They look for `../resources`. */
 export async function buildCli(folder) {
-  await bundle({
-    entryPoints: { cli: "src/cli/main.ts" },
-    outdir: path.resolve(folder),
-    format: "esm",
-    // Split, so that `status` does not load the agents, the parsers or the prompts.
-    splitting: true,
-    chunkNames: "cli-[name]-[hash]",
-    // What bundled CommonJS libraries expect to find, and an ES module lacks.
-    define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
-    banner: {
-      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-    },
-  });
-  await chmod(path.join(folder, "cli.js"), 0o755);
+  const outdir = path.resolve(folder);
+  await Promise.all([
+    bundle({
+      entryPoints: { "cli-main": "src/cli/main.ts" },
+      outdir,
+      outExtension: { ".js": ".mjs" },
+      format: "esm",
+      // Split, so that each command loads only what it uses.
+      splitting: true,
+      chunkNames: "cli-[name]-[hash]",
+      // What bundled CommonJS libraries expect to find, and an ES module lacks.
+      define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
+      banner: {
+        js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+      },
+    }),
+    // Scripts poll `status`. As one CommonJS file it is spared the ES module loader and some thirty chunks.
+    bundle({
+      entryPoints: ["src/cli/main.ts"],
+      outfile: path.join(outdir, "cli-status.cjs"),
+      format: "cjs",
+      plugins: [statusOnly],
+      define: { "import.meta.url": "__url" },
+      banner: { js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;' },
+    }),
+  ]);
+  await writeFile(path.join(outdir, "package.json"), '{ "type": "commonjs" }\n');
+  await writeFile(path.join(outdir, "cli.js"), LAUNCHER);
+  await chmod(path.join(outdir, "cli.js"), 0o755);
 }
 
 /** Writes `extension.cjs`. */

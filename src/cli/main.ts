@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { reportFailure } from "./failure.ts";
 import { runProgram } from "./program.ts";
 
@@ -10,8 +9,16 @@ const streams = [process.stdout, process.stderr];
 for (const stream of streams) stream.on("error", () => {});
 process.on("uncaughtException", (error) => process.exit(reportFailure(error, json)));
 
-const status = await runProgram(args).catch((error: unknown) => reportFailure(error, json));
+// Some pseudo-terminals report a size of zero, in which nothing could be drawn.
+if (process.stdout.isTTY) {
+  process.stdout.columns ||= 80;
+  process.stdout.rows ||= 24;
+}
 
-// Exiting outright would cut short what is still on its way into a pipe.
-await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write("", flushed))));
-process.exit(status);
+void runProgram(args)
+  .catch((error: unknown) => reportFailure(error, json))
+  .then(async (status) => {
+    // Exiting outright would cut short what is still on its way into a pipe.
+    await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write("", flushed))));
+    process.exit(status);
+  });

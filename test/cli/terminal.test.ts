@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { eventually, newUser } from "./user.ts";
+import { CTRL_C, ENTER, eventually, newUser, UP } from "./user.ts";
 
-const [ENTER, UP, CTRL_C] = ["\r", "\u001b[A", "\u0003"];
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const COLOUR = /\u001b\[(3|9)\dm/;
 

@@ -1,15 +1,7 @@
 import fs from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
 import { version } from "../../package.json";
-import { type Ending, newUser, planOf } from "./user.ts";
-
-function expectOneMessage(ending: Ending, message: RegExp): void {
-  expect(ending).toMatchObject({ status: 2, stdout: "" });
-  expect(ending.stderr).toMatch(message);
-  expect(ending.stderr.match(/^stepwell: /gm)).toHaveLength(1);
-  expect(ending.stderr).not.toMatch(/^\s+at |STEPWELL_DEBUG/m);
-}
+import { expectOneMessage, newUser, planOf } from "./user.ts";
 
 const FILES = {
   "plan.md": planOf("First"),
@@ -31,12 +23,15 @@ test.for<[string, (agent: string[]) => string[], RegExp]>([
   expectOneMessage(await user.stepwell(...args(user.agent), "--yes"), message);
   expect(user.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
   expect(user.exists(".stepwell")).toBe(false);
-  expect(JSON.parse((await user.stepwell("list", "--json")).stdout)).toMatchObject({ runs: [], unreadable: [] });
+  expect(JSON.parse((await user.stepwell("list", "--json")).stdout)).toMatchObject({
+    runs: [],
+    unreadable: [],
+  });
 });
 
 test("a folder that is no repository cannot run a plan, but can inspect one", async () => {
   const user = await newUser(FILES);
-  fs.rmSync(path.join(user.root, ".git"), { recursive: true });
+  user.removeGit();
   expectOneMessage(await user.stepwell(...user.runPlan), /git repository/);
   expect((await user.stepwell("inspect", "plan.md")).status).toBe(0);
   expect(fs.readdirSync(user.root).sort()).toEqual(["circle.md", "plan.md"]);

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import type { RunView } from "../../src/core/views/types.ts";
 import { installedCli } from "../support/installed-cli.ts";
 import { createRepository } from "../support/repository.ts";
@@ -19,6 +19,8 @@ export interface Running {
   sees(text: string): Promise<void>;
 }
 
+export const [ENTER, UP, DOWN, CTRL_C] = ["\r", "\u001b[A", "\u001b[B", "\u0003"];
+
 const IN_A_PTY = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 
 export function eventually<Value>(attempt: () => Value | Promise<Value>): Promise<Value> {
@@ -30,6 +32,13 @@ export function jsonLines(stdout: string): Record<string, unknown>[] {
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));
+}
+
+export function expectOneMessage(ending: Ending, message: RegExp): void {
+  expect(ending).toMatchObject({ status: 2, stdout: "" });
+  expect(ending.stderr).toMatch(message);
+  expect(ending.stderr.match(/^stepwell: /gm)).toHaveLength(1);
+  expect(ending.stderr).not.toMatch(/^\s+at |STEPWELL_DEBUG/m);
 }
 
 /** One phase of tasks 1.1, 1.2…, each given as its title and any lines under it. */
@@ -83,12 +92,18 @@ export async function newUser(files: Record<string, string> = { "plan.md": planO
   const stepwell = (...args: string[]): Promise<Ending> => launch(bin, args).ended;
   const status = async (): Promise<RunView> => JSON.parse((await stepwell("status", "--json")).stdout);
   const agent = ["--agent-command", `sh "${path.join(import.meta.dirname, "agent.sh")}" "${signals}"`];
+  const calls = path.join(repository.scratch, "calls");
   return {
     ...repository,
+    cli: bin,
     installed: path.resolve(fs.realpathSync(bin), "../.."),
     agent,
     /** The arguments that run plan.md with the scripted agent and a check that passes. */
     runPlan: ["run", "plan.md", ...agent, "--check", "true"],
+    /** An agent that also asks questions and plans. */
+    planner: ["--agent-command", `node "${path.join(import.meta.dirname, "planning-agent.js")}" "${calls}"`],
+    plannerCalls: () => jsonLines(fs.readFileSync(calls, "utf8")) as { role: string; prompt: string }[],
+    removeGit: () => fs.rmSync(path.join(repository.root, ".git"), { recursive: true }),
     stepwell,
     status,
     start: (...args: string[]): Running => launch(bin, args),
@@ -113,3 +128,5 @@ export async function newUser(files: Record<string, string> = { "plan.md": planO
       }),
   };
 }
+
+export type User = Awaited<ReturnType<typeof newUser>>;

@@ -27,21 +27,24 @@ export class TerminalDisplay implements Display {
   /** History that waits for the next frame, or for the prompt to end. */
   private held: string[] = [];
   private view: RunView | undefined;
+  /** The gate that was last answered at a prompt. */
+  private answered: string | undefined;
   private height = 0;
   private stale = true;
   private reading = false;
   private closed = false;
   private prompt: { gate: string; dismiss: AbortController; ended: Promise<void> } | undefined;
 
-  constructor(private readonly options: TerminalOptions) {
-    // Some pseudo-terminals report a size of zero, in which nothing could be drawn.
-    process.stdout.columns ||= 80;
-    process.stdout.rows ||= 24;
-  }
+  constructor(private readonly options: TerminalOptions) {}
 
   show(entries: readonly Entry[]): void {
-    this.held = this.held.concat(entries.flatMap(entryLines));
+    this.held = this.held.concat(entries.filter((entry) => !this.isShownByPrompt(entry)).flatMap(entryLines));
     this.stale = true;
+  }
+
+  private isShownByPrompt({ type, text }: Entry): boolean {
+    if (type === "gate-opened") return this.options.interactive;
+    return type === "gate-closed" && text.split(" ").includes(this.answered ?? "");
   }
 
   async close(): Promise<void> {
@@ -105,6 +108,7 @@ export class TerminalDisplay implements Display {
   private async ask(gate: GateView, dismissed: AbortSignal): Promise<void> {
     const answer = await askGate(gate, dismissed);
     print("");
+    if (answer) this.answered = gate.id;
     if (!answer) this.leftForLater.add(gate.id);
     // A refused answer leaves the gate open, so it is asked again.
     else await this.options.project.steer(this.options.run, answer).catch((error) => warn(messageOf(error)));

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import type { Decided } from "../../src/core/decide.ts";
 import type { Event } from "../../src/core/events.ts";
 import { evolve } from "../../src/core/evolve.ts";
+import { translator } from "../../src/core/language.ts";
 import { next } from "../../src/core/next.ts";
 import { rebuildSchedule } from "../../src/core/schedule.ts";
 import type { State } from "../../src/core/state.ts";
@@ -45,7 +46,7 @@ export class Observer {
     if (state.ended || journal.length % TURNS_PER_REPORT === 0) {
       renderReport(state);
       for (const render of [degradedEvidence, degradedBatch, degradedReview])
-        render([...state.units.values()]);
+        render(translator(state), [...state.units.values()]);
     }
   }
 

@@ -276,3 +276,22 @@ test("any text gives a reading in which each task has an id and a phase", () => 
     { seed: 1, numRuns: 1000 },
   );
 });
+
+test("a plan may be titled Notes", () => {
+  expect(read("# Notes\nAn app.\n### 1.1 Add a note").plan).toMatchObject({
+    title: "Notes",
+    goal: "An app.",
+  });
+});
+
+test.each(["TBD", "`TBD`", "None (docs only)", "N/A"])("files: %s names no file", (value) => {
+  expect(read(`### 1.1 a\n- files: ${value}`)).toMatchObject({
+    plan: { tasks: [{ files: [] }] },
+    problems: [],
+  });
+});
+
+test.each(["1. a\n2. b", "1. a\n1. b"])("covers finds a requirement by the number of its bullet", (list) => {
+  const { plan, problems } = read(`# A\n## Requirements\n${list}\n## Phase 1\n### 1.1 a\n- covers: 1, 2`);
+  expect([plan.tasks[0]?.covers, problems]).toEqual([["R1", "R2"], []]);
+});

@@ -73,6 +73,9 @@ export function partsOf(document: Document, kind: DocumentKind): Part[] {
     return section === siblings[0] || anyBelow(section, namedPhase);
   };
 
+  // A plan may well be for an application called "Notes".
+  const headsAll = (section: Section): boolean => section.depth === 1 && root.children.length === 1;
+
   const visit = (section: Section, inPhase: boolean): void => {
     const below = (nowInPhase: boolean): void => {
       for (const child of section.children) visit(child, nowInPhase);
@@ -85,7 +88,7 @@ export function partsOf(document: Document, kind: DocumentKind): Part[] {
     } else if (kind === "phase" && !begun && !phased && (isGroup(section) || isTitle(section))) {
       add("phase", section);
       below(true);
-    } else if (!isNotes(section) && isTitle(section)) {
+    } else if ((!isNotes(section) || headsAll(section)) && isTitle(section)) {
       add("title", section);
       below(false);
     } else if (

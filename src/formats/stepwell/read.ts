@@ -52,6 +52,8 @@ class PlanReader {
   private readonly ordered = new Set<Phase>();
   private readonly tasks: Task[] = [];
   private readonly requirements: Requirement[] = [];
+  /** Requirements by the number of their bullet, which `covers` may use for them. */
+  private readonly numbered = new Map<string, Requirement>();
   private readonly problems: Problem[] = [];
   private readonly goal: string[] = [];
   private names = new Set<string>();
@@ -110,7 +112,7 @@ class PlanReader {
         else early = early.concat(part.lines);
       } else if (part.role === "requirements") {
         const { found, text } = readRequirements(document, part.lines);
-        for (const requirement of found) this.requirements.push(requirement);
+        for (const requirement of found) this.addRequirement(document, requirement);
         this.goal.push(text);
       } else {
         if (part.role === "title" && kind !== "phase")
@@ -122,6 +124,14 @@ class PlanReader {
       const message = 'This file holds no task. Give each task a heading, such as "### 1.1 Store tokens".';
       this.problems.push({ severity: "warning", file: document.file, message });
     }
+  }
+
+  private addRequirement(document: Document, requirement: Requirement): void {
+    this.requirements.push(requirement);
+    const bullet = /^\s*(\d+)[.)、]/.exec(document.lines[(requirement.line ?? 0) - 1]?.raw ?? "")?.[1];
+    // Markdown counts on where every bullet says "1.".
+    if (bullet)
+      this.numbered.set(this.numbered.has(bullet) ? String(this.numbered.size + 1) : bullet, requirement);
   }
 
   private openPhase(document: Document, kind: DocumentKind, section: Section, headed: boolean): void {
@@ -213,10 +223,11 @@ class PlanReader {
       return (id) => written.get(id.toLowerCase()) ?? id;
     };
     const [task, requirement] = [speller(this.tasks), speller(this.requirements)];
+    for (const { id } of this.requirements) this.numbered.delete(id);
     for (const each of this.tasks) {
       for (const dependency of each.requires) dependency.id = task(dependency.id);
       if (each.with) each.with = task(each.with);
-      each.covers = each.covers.map(requirement);
+      each.covers = each.covers.map((id) => requirement(this.numbered.get(id)?.id ?? id));
     }
   }
 }

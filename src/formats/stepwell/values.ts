@@ -5,6 +5,7 @@ import { fromEntities } from "./literal.ts";
 // Each reader here answers undefined for a value that it does not understand.
 
 const NOTHING = /^(?:none|nothing|no|n\/a|[-–—]|\[\]|无|無|没有)?$/i;
+const UNDECIDED = /^(?:tbd|tba|todo|to be (?:decided|determined)|unknown|none|n\/a|\?+|待定)$/i;
 const DEPENDENCY =
   /^(?:(phases?|阶段|階段) ?|(?:tasks?|任务) ?#?(?=\d|T\d)|#)?((?:[a-z]{1,8}-?)?\d[\w.-]{0,80}?)(?: ?\( ?(accepted|checkpoint(?:ed)?|phase) ?\))?$/i;
 const NAMED = /^(\S+?)(?: ?\( ?(accepted|checkpoint(?:ed)?) ?\))?$/i;
@@ -64,7 +65,7 @@ function named(entry: string, tasks: ReadonlySet<string>): (string | undefined)[
 }
 
 export function readFiles(value: string): string[] | undefined {
-  if (isNothing(value)) return [];
+  if (isNothing(value) || UNDECIDED.test(firstWord(value))) return [];
   const files: string[] = [];
   const parts = spans(value.replaceAll("\n", ", "));
   const quoted = parts.some((part) => part.code);
@@ -85,7 +86,15 @@ export function readFiles(value: string): string[] | undefined {
     if (!quoted && !listed && paths.length < others.length) return undefined;
     for (const path of quoted ? paths : others) files.push(path.replace(/(?<=\w)[.。]$/, ""));
   }
-  return [...new Set(files.map(normalPath).map(fromEntities).filter(Boolean))];
+  return [
+    ...new Set(
+      files
+        .filter((path) => !UNDECIDED.test(path))
+        .map(normalPath)
+        .map(fromEntities)
+        .filter(Boolean),
+    ),
+  ];
 }
 
 function normalPath(written: string): string {

@@ -13,6 +13,15 @@ const VERSION = 1;
 /** The implementer can read the rest in the phase's own file. */
 const LONGEST_PHASE_TEXT = 6000;
 
+const LIFECYCLES = [
+  "pending",
+  "running",
+  "checkpointed",
+  "accepted",
+  "blocked",
+  "failed",
+  "needs_revalidation",
+] as const;
 const Requirement = z.union([
   Id.transform((id): Reference => ({ id, gate: "accepted" })),
   z.object({ kind: Prose, id: Id, gate: Prose }).transform(
@@ -25,7 +34,7 @@ const Requirement = z.union([
 const Task = z.object({
   id: Id,
   name: Prose,
-  lifecycle: Prose,
+  lifecycle: z.enum(LIFECYCLES).nullish(),
   level: z.enum(LEVELS).nullish(),
   requires: z.array(Requirement).nullish(),
   review_required: z.boolean().nullish(),

@@ -12,7 +12,7 @@ export const openspec: Importer<readonly Document[]> = {
   draft(documents, options) {
     const draft = addDetails(outline(documents, options, {}));
     // The file often has no title of its own, and the change is named by its folder.
-    if (/^(?:\d+\. |(?:implementation )?tasks$)/i.test(draft.title)) draft.title = options.name;
+    if (/^(?:implementation )?tasks$/i.test(draft.title)) draft.title = options.name;
     return draft;
   },
 };

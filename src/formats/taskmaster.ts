@@ -1,5 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { z } from "zod";
+import type { Problem } from "../core/plan.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { ReadOptions } from "./format.ts";
 import { type Importer, type Item, newItem, warning } from "./imported/draft.ts";
@@ -21,6 +22,7 @@ const Entry = z.object({
 const DEFAULT_TAG = "master";
 /** Agents write "completed" too. It is not Task Master's word for done, but nobody means it to run. */
 const NOT_RUN = /^(?:deferred|cancell?ed|completed?|skipped)$/;
+const USUAL = /^(?:|pending|todo|in[ _-]progress|review|blocked|done)$/;
 
 export const taskmaster: Importer<Json> = {
   name: "taskmaster",
@@ -29,7 +31,8 @@ export const taskmaster: Importer<Json> = {
     const lists = listsOf(json);
     const tag = chooseTag(lists, options);
     const list = lists.get(tag);
-    const items = entriesOf(list).map((node) => readTask(json, node, "", 1));
+    const problems: Problem[] = [];
+    const items = entriesOf(list).map((node) => readTask(json, node, "", 1, problems));
     const others = [...lists.keys()].filter((each) => each !== tag && entriesOf(lists.get(each)).length > 0);
     const line = json.lineOf(list);
     const message = `Only the tag "${oneLine(tag, 60)}" is read. The file also has ${oneLine(some(others))}: choose one with --tag.`;
@@ -40,7 +43,7 @@ export const taskmaster: Importer<Json> = {
       title,
       goal: /^Tasks for .* context$/.test(about("description")) ? title : about("description") || title,
       groups: [{ title, text: "", items, line }],
-      problems: others.length > 0 ? [warning({ line }, message)] : [],
+      problems: others.length > 0 ? [warning({ line }, message), ...problems] : problems,
       tag,
     };
   },
@@ -70,7 +73,7 @@ function chooseTag(lists: Map<string, Node>, { tag, currentTag }: ReadOptions): 
   throw new Refusal(`The file has no tasks under the tag "${name}". ${choice}`, {});
 }
 
-function readTask(json: Json, node: Node, parent: string, depth: number): Item {
+function readTask(json: Json, node: Node, parent: string, depth: number, problems: Problem[]): Item {
   const line = json.lineOf(node);
   if (node.type === "string") return newItem({ id: "", title: oneLine(node.value), line });
   if (depth > PLAN_LIMITS.nesting)
@@ -82,7 +85,9 @@ function readTask(json: Json, node: Node, parent: string, depth: number): Item {
   // Under a parent, a bare number means a sibling and a dotted one is absolute.
   const absolute = (id: string): string => (parent && id && !id.includes(".") ? `${parent}.${id}` : id);
   const id = absolute(entry.id ?? "");
-  const children = entriesOf(child(node, "subtasks")).map((each) => readTask(json, each, id, depth + 1));
+  const children = entriesOf(child(node, "subtasks")).map((each) =>
+    readTask(json, each, id, depth + 1, problems),
+  );
   // Sub-tasks that declare nothing at all are steps, to be taken in order.
   if (children.every((each) => each.after.length === 0)) {
     for (const [index, each] of children.entries()) {
@@ -92,6 +97,10 @@ function readTask(json: Json, node: Node, parent: string, depth: number): Item {
     }
   }
   const status = entry.status.toLowerCase();
+  if (!USUAL.test(status) && !NOT_RUN.test(status)) {
+    const message = `The status "${oneLine(status, 40)}" is read as not done, so task ${id} will run. Write "done" if it should not.`;
+    problems.push(warning({ line }, message));
+  }
   const title = oneLine(entry.title || entry.description, 500) || id;
   return newItem({
     id,

@@ -56,8 +56,6 @@ export async function loadPlan(path: string, { independent, tag }: LoadOptions):
     currentTag: TaskMasterState.safeParse(parseJson(state ?? "")).data?.currentTag,
   });
   const { plan, problems } = reading;
-  if (tag !== undefined && plan.format !== "taskmaster")
-    throw new UserError(`Only a Task Master file has tags, and ${shown(path)} is none. Leave out --tag.`);
   const { documents, skipped } = await documentsOf(plan.format, main);
   if (skipped.length > 0) {
     const message = `The plan's documents are too many or too large, so agents are not pointed to ${some(skipped.map(shown))}.`;

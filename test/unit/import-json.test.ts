@@ -67,6 +67,10 @@ describe("Task Master", () => {
     expect(reading.problems).toHaveLength(3);
   });
 
+  test("an unknown status is reported", () => {
+    expect(read({ tasks: [entry(1, [], { status: "finished" })] }).problems).toMatchObject([{ line: 3 }]);
+  });
+
   test("a dangling dependency is reported with its line, and a circle is an error", () => {
     expect(read({ tasks: [entry(1, [9])] }).problems).toMatchObject([{ severity: "warning", line: 3 }]);
     expect(errors(read({ tasks: [entry(1, [2]), entry(2, [1])] }))).toEqual([
@@ -169,6 +173,7 @@ test.each([
   ['{\n"tasks": [\n{"id": 1 "title": "a"}]}', 3, /not valid JSON/],
   ['{"tasks": [\n{"id": 1, "dependencies": "2"}]}', 2, /"dependencies"/],
   ['{"userStories": [\n7]}', 2, /not an object/],
+  ['{"phases": [{"id": 1, "todo": [{"id": 1, "lifecycle": "Done"}]}]}', 1, /none of pending/],
   ['{"name": "a package"}', undefined, /no plan that Stepwell knows/],
   [`{"tasks": ${"[".repeat(100_000)}`, 1, /nested/],
 ])("JSON that cannot be read is refused with its cause (%#)", (text, line, message) => {

@@ -131,3 +131,9 @@ test("testing by hand holds nothing back, and a gate does", () => {
   expect(task(reading, "2")?.byPerson).toBe("checklist");
   expect(waits(reading)).toEqual({ 1: "", 2: "1", 3: "1", 4: "3" });
 });
+
+test("two wide sets of parallel tasks keep their order with few links", () => {
+  const reading = read(`## Phase 1\n### A\n${numbered(1, 50, "[P] a")}### B\n${numbered(51, 100, "[P] b")}`);
+  expect(task(reading, "T51")?.requires).toHaveLength(50);
+  expect(waits(reading).T100).toBe("T51");
+});

@@ -8,7 +8,7 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { z } from "zod";
-import { printable } from "../../core/text.ts";
+import { oneLine, printable } from "../../core/text.ts";
 import { Refusal } from "../limits.ts";
 import type { Mark } from "./draft.ts";
 
@@ -70,7 +70,11 @@ export class Json {
       const cause = printParseErrorCode(error?.error ?? 4)
         .replace(/\B[A-Z]/g, " $&")
         .toLowerCase();
-      throw new Refusal(`This is not valid JSON: ${cause}. Correct it here.`, { line: this.lineOf(error) });
+      const found = oneLine(text.slice(error?.offset).slice(0, 30).split("\n")[0] ?? "");
+      throw new Refusal(
+        `This is not valid JSON: ${cause} at ${found ? `"${found}"` : "the end"}. Correct it.`,
+        { line: this.lineOf(error) },
+      );
     }
     this.root = root;
   }
@@ -92,8 +96,11 @@ export class Json {
       if (value && Object.hasOwn(schema.shape, key?.value)) fields[key?.value] ??= getNodeValue(value);
     const { data, error } = schema.safeParse(node.type === "object" ? fields : null);
     if (data) return data;
-    const field = error?.issues[0]?.path[0]?.toString();
-    const cause = field ? `its "${field}" is missing or of the wrong type` : "it is not an object";
+    const [issue] = error?.issues ?? [];
+    const field = issue?.path[0]?.toString();
+    const fault =
+      issue?.code === "invalid_value" ? `none of ${issue.values.join(", ")}` : "missing or of the wrong type";
+    const cause = field ? `its "${field}" is ${fault}` : "it is not an object";
     const line = this.lineOf((field && child(node, field)) || node);
     throw new Refusal(`This ${noun} cannot be read: ${cause}. Correct it.`, { line });
   }

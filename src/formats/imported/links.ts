@@ -17,18 +17,23 @@ export interface Step extends Pick<Item, "together" | "leftOut"> {
   testsFirst: boolean;
 }
 
+/** Counts the links that are made, and refuses the plan once they are too many. */
+export function linkCounter(): (amount: number, task: Task) => void {
+  let links = 0;
+  return (amount, { file, line }) => {
+    links += amount;
+    if (links > PLAN_LIMITS.links)
+      throw new Refusal(tooMany("dependencies", PLAN_LIMITS.links), { file, line });
+  };
+}
+
 /** Fills in `after`. What names nothing, or could never be met, is reported and left out. */
 export function link(steps: readonly Step[], draft: Draft): void {
   if (!draft.rules?.length && steps.every((step) => step.references.length === 0)) return;
   const position = new Map(steps.map((step, index) => [step, index]));
   const isBefore = (one: Step, other: Step): boolean => (position.get(one) ?? 0) < (position.get(other) ?? 0);
   const find = finder(steps, draft, position);
-  let links = 0;
-  const spend = (amount: number, { file, line }: Task): void => {
-    links += amount;
-    if (links > PLAN_LIMITS.links)
-      throw new Refusal(tooMany("dependencies", PLAN_LIMITS.links), { file, line });
-  };
+  const spend = linkCounter();
   const reported = new Set<Reference>();
   for (const step of steps) {
     const { task } = step;

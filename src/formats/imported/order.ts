@@ -1,6 +1,6 @@
 // Where a plan declares nothing, order is dependency.
 import type { Phase } from "../../core/plan.ts";
-import type { Step } from "./links.ts";
+import { linkCounter, type Step } from "./links.ts";
 
 /** Past this many links between two sets of parallel tasks, one task of the second stands between them. */
 const MOST_LINKS = 1000;
@@ -67,6 +67,7 @@ export function addOrder(sequence: readonly Step[], phases: readonly Phase[], in
 function addImplied(sequence: readonly Step[]): void {
   /** Open tasks that nothing waits for yet. Optional ones are apart, so that their failure strands nothing. */
   const loose = { needed: new Set<Step>(), optional: new Set<Step>() };
+  const spend = linkCounter();
   let before: Step[] = [];
   for (const stage of stagesOf(sequence)) {
     if (stage[0]?.task.phase !== before[0]?.task.phase) {
@@ -87,6 +88,7 @@ function addImplied(sequence: readonly Step[]): void {
         ...(optional && !done ? [...loose.optional].slice(-SHOWN) : []),
       ])
         if (!step.after.has(other)) step.after.set(other, undefined);
+      spend(step.after.size, step.task);
       if (wide && !done && !optional && byPerson !== "checklist") between ??= step;
     }
     const open = stage.filter(({ task }) => !task.done && task.byPerson !== "checklist");

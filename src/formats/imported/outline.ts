@@ -75,7 +75,10 @@ class Outline {
   read(documents: readonly Document[], options: ReadOptions): Draft {
     const headings = documents[0]?.root.children ?? [];
     const [first] = headings;
-    const heads = first && (first.depth === 1 || headings.length === 1) && !isTaskHeading(first);
+    const heads =
+      first &&
+      (first.depth === 1 || (headings.length === 1 && !isPhaseHeading(first))) &&
+      !isTaskHeading(first);
     this.titled = heads ? first : undefined;
     this.title =
       unwrap(this.titled?.heading?.text ?? "") ||

@@ -24,15 +24,14 @@ if (process.argv[2] === "status") require("./cli-status.cjs");
 else import("./cli-main.mjs");
 `;
 
-/** Of all that the CLI imports on demand, `status` needs only these. */
-const STATUS_NEEDS = /\/(?:commands\/showing|engine\/project)\.ts$/;
-
+/** Leaves out all that is imported on demand, except the project, which `status` needs. */
 const statusOnly = {
   name: "status-only",
   setup(build) {
-    build.onResolve({ filter: /^\./ }, ({ kind, path }) =>
-      kind === "dynamic-import" && !STATUS_NEEDS.test(path) ? { external: true } : undefined,
-    );
+    build.onResolve({ filter: /^\./ }, ({ kind, path }) => {
+      if (kind !== "dynamic-import" || path.endsWith("/engine/project.ts")) return undefined;
+      return { external: true, path: path === "./main.ts" ? "./cli-main.mjs" : path };
+    });
   },
 };
 
@@ -56,7 +55,7 @@ export async function buildCli(folder) {
     }),
     // Scripts poll `status`. As one CommonJS file it is spared the ES module loader and some thirty chunks.
     bundle({
-      entryPoints: ["src/cli/main.ts"],
+      entryPoints: ["src/cli/main-status.ts"],
       outfile: path.join(outdir, "cli-status.cjs"),
       format: "cjs",
       plugins: [statusOnly],

@@ -1,24 +1,4 @@
-import { reportFailure } from "./failure.ts";
+import { runAndExit } from "./process.ts";
 import { runProgram } from "./program.ts";
 
-const args = process.argv.slice(2);
-const json = args.includes("--json");
-const streams = [process.stdout, process.stderr];
-
-// A reader that went away (`| head`, a closed terminal) must not end a run halfway through a step.
-for (const stream of streams) stream.on("error", () => {});
-process.on("uncaughtException", (error) => process.exit(reportFailure(error, json)));
-
-// Some pseudo-terminals report a size of zero, in which nothing could be drawn.
-if (process.stdout.isTTY) {
-  process.stdout.columns ||= 80;
-  process.stdout.rows ||= 24;
-}
-
-void runProgram(args)
-  .catch((error: unknown) => reportFailure(error, json))
-  .then(async (status) => {
-    // Exiting outright would cut short what is still on its way into a pipe.
-    await Promise.all(streams.map((stream) => new Promise((flushed) => stream.write("", flushed))));
-    process.exit(status);
-  });
+await runAndExit(() => runProgram(process.argv.slice(2)));

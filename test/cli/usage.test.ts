@@ -46,6 +46,7 @@ test.for<[string, RegExp]>([
   ["deliver --merge --pr", /cannot be used with/],
   ["status extra", /too many arguments/],
   ["status", /no run/i],
+  ["status --run", /argument missing/],
   ["status --run nothing", /nothing|no run/i],
   ["-C nowhere status", /nowhere/],
 ])("`stepwell %s` is refused with a reason", async ([line, message]) => {
@@ -60,7 +61,7 @@ test("inspect names a plan's errors by line, and exits 2", async () => {
 
 test("help has examples, and the version is the package's", async () => {
   const user = await newUser();
-  for (const args of [[], ["--help"], ["run", "--help"], ["help", "answer"]]) {
+  for (const args of [[], ["--help"], ["run", "--help"], ["status", "--help"], ["help", "answer"]]) {
     expect(await user.stepwell(...args)).toMatchObject({
       status: 0,
       stdout: expect.stringContaining("Examples:"),

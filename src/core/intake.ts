@@ -66,6 +66,7 @@ export interface Intake extends Opening {
 export interface Draft {
   text: string;
   plan?: Plan;
+
   /** These keep the plan from being offered. */
   errors: string[];
   /** Ids of requirements that it had to cover, and does not. So do these, until the user lets them go. */

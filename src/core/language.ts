@@ -33,9 +33,10 @@ export interface Translator {
 /** Japanese and Korean use Han characters too, but not without scripts of their own. */
 export function languageOf({ title, goal, tasks }: Plan): Language {
   const text = [title, goal, ...tasks.map((task) => task.title)].join("\n");
-  return /\p{sc=Han}/u.test(text) && !/[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u.test(text)
-    ? "zh"
-    : "en";
+  // File names and code say nothing of the language, and an English sentence may quote a Chinese word.
+  const words = text.replace(/`[^`\n]*`/g, "").match(/(?<![\w./-])[a-z]+(?![\w/-]|\.\w)/gi)?.length ?? 0;
+  const han = text.match(/\p{sc=Han}/gu)?.length ?? 0;
+  return han > words && !/[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u.test(text) ? "zh" : "en";
 }
 
 export function keyOf(parts: readonly string[]): string {

@@ -7,6 +7,9 @@ import { gatesOf, leadTask, type State, type Unit } from "./state.ts";
 import type { StepDraft } from "./steps.ts";
 import { clip } from "./text.ts";
 
+const LONGEST_DECISION = 2000;
+const CHOICES_COMPARED = 200;
+
 /** Thrown before a turn has emitted anything. */
 export class Refusal extends Error {
   constructor(
@@ -75,9 +78,24 @@ export class Turn {
     const id = `D${this.state.decisions.length + 1}`;
     const { unit, question, waiver } = about;
     const phase = unit ? leadTask(unit).phase : about.phase;
-    const decision = { id, by, summary: clip(summary, 2000), task: unit?.id, phase, question, waiver };
+    const decision = {
+      id,
+      by,
+      summary: clip(summary, LONGEST_DECISION),
+      task: unit?.id,
+      phase,
+      question,
+      waiver,
+    };
     this.emit({ type: "decision-logged", decision });
     return id;
+  }
+
+  /** A reversible choice that an agent reports. A retry tends to repeat the last attempt's. */
+  logChoice(summary: string, unit?: Unit): void {
+    const recent = this.state.decisions.slice(-CHOICES_COMPARED);
+    if (!recent.some((known) => known.summary === clip(summary, LONGEST_DECISION)))
+      this.decide("agent", summary, { unit });
   }
 
   waive(summary: string, about: { unit?: Unit; phase?: number } = {}): void {

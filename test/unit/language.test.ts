@@ -63,6 +63,7 @@ describe.each([
 });
 
 test.each([
+  ["Change the greeting to 你好", "en"],
   ["Fix the typo", "en"],
   ["修复README.md里的错别字", "zh"],
   ["誤字を修正する", "en"],

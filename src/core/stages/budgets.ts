@@ -1,6 +1,6 @@
 import type { Word } from "../language.ts";
 import type { Budget, Usage } from "../settings.ts";
-import { hasGate, type State, type Unit } from "../state.ts";
+import type { State, Unit } from "../state.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { MEASURES } from "../usage.ts";
 import { skip, skipOptions } from "./skipping.ts";
@@ -37,7 +37,7 @@ export function withinBudget(turn: Turn, unit?: Unit): boolean {
   const spent = (measure: keyof Budget): number => used[measure] ?? 0;
   const measure = MEASURES.find((each) => spent(each) >= budget[each]);
   if (!measure) return used.dispatches + flying < budget.dispatches;
-  if (!unit && hasGate(state, "budget")) return false;
+
   const label = t.word(LABELS[measure]);
   turn.ask({
     kind: "budget",

@@ -34,8 +34,7 @@ export function onImplemented(turn: Turn, step: Step<"implement">, outcome: Impl
   turn.need(unit, "implement");
   for (const each of result?.decisions.slice(0, DECISIONS_KEPT) ?? []) {
     const summary = typeof each === "string" ? each : each.summary;
-    if (!turn.state.decisions.some((known) => known.summary === summary))
-      turn.decide("agent", summary, { unit });
+    turn.logChoice(summary, unit);
   }
   if (result?.outcome === "blocked") return onBlocked(turn, unit, result);
 

@@ -113,7 +113,7 @@ export function onAnalysed(turn: Turn, step: Step<"analyse">, { ending }: Outcom
   if (ending.kind !== "result") return askRoleFailed(turn, "analyst", ending.message);
   const { result } = ending;
   for (const summary of result.decisions.slice(0, 20)) {
-    if (!turn.state.decisions.some((known) => known.summary === summary)) turn.decide("agent", summary);
+    turn.logChoice(summary);
   }
   recordAnalysis(turn, result);
 }

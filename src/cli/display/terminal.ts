@@ -44,7 +44,7 @@ export class TerminalDisplay implements Display {
 
   private isShownByPrompt({ type, text }: Entry): boolean {
     if (type === "gate-opened") return this.options.interactive;
-    return type === "gate-closed" && text.split(" ").includes(this.answered ?? "");
+    return type === "gate-closed" && !!this.answered && text.split(/\W/).includes(this.answered);
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Phase, PlanReading, Problem, Requirement, Task } from "../core/plan.ts";
-import { type LoadOptions, loadPlan } from "../host/plan-source.ts";
+import { type LoadOptions, loadPlan, pathOfProblem } from "../host/plan-source.ts";
 
 /** What `inspect --json` prints. */
 export interface PlanInspection {
@@ -9,6 +9,7 @@ export interface PlanInspection {
   requirements: Requirement[];
   phases: Phase[];
   tasks: Task[];
+  /** `file` is from the current folder, and is set where the plan was given as a folder. */
   problems: Problem[];
   /** Absolute paths of the documents that agents are pointed to. */
   documents: string[];
@@ -22,6 +23,7 @@ export interface PlanInspection {
 export async function inspectPlan(path: string, options: LoadOptions): Promise<PlanInspection> {
   const { plan, items, problems, documents, tag } = await loadPlan(path, options);
   const { format, title, requirements, phases, tasks } = plan;
+  for (const problem of problems) problem.file &&= pathOfProblem(path, problem.file);
   const runnable = problems.every((problem) => problem.severity !== "error");
   return { format, title, items, requirements, phases, tasks, problems, documents, tag, runnable };
 }

@@ -39,10 +39,13 @@ export const speckit: Importer<readonly Document[]> = {
         item.title =
           item.title
             .replace(TAG, "")
-            .replace(/^[–—-]\s/, "")
+            .replace(/^(?:\*{4}:?\s*)?(?:[–—-]\s)?/, "")
             .trim() || item.id;
         item.text = paragraphs([item.text, `Story and priority in spec.md: ${tags.join(", ")}`]);
       }
+      // A task that is only indented under another is no part of it, as "T001a" would be.
+      item.ownWork =
+        ID.test(item.id) && item.children.some(({ id }) => ID.test(id) && !id.startsWith(item.id));
       item.cites = `${item.title} ${item.text}`.match(REQUIREMENT) ?? [];
       if (/-T/.test(item.id) && !item.done)
         draft.problems.push(

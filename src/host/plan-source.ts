@@ -132,13 +132,18 @@ function shown(path: string): string {
   return near.split(sep)[0] === ".." || isAbsolute(near) ? path : near || ".";
 }
 
+/** The file of a problem in the plan at `path`, as a person would type it. */
+export function pathOfProblem(path: string, file: string | undefined): string {
+  return shown(file ? join(folderOf(path), file) : path);
+}
+
 /** One `file:line: severity: message` a line, which terminals make clickable. Errors come first. */
 export function formatProblems(path: string, problems: readonly Problem[]): string {
   const lines = problems
     .toSorted((one, other) => Number(other.severity === "error") - Number(one.severity === "error"))
     .slice(0, MOST_SHOWN)
     .map(({ file, line, severity, message }) => {
-      const source = shown(file ? join(folderOf(path), file) : path);
+      const source = pathOfProblem(path, file);
       return `${source}${line ? `:${line}` : ""}: ${severity}: ${message}`;
     });
   if (problems.length > MOST_SHOWN)

@@ -89,6 +89,11 @@ Boilerplate.
     expect(reading.plan.tasks).toMatchObject([{ id: "T001", spec: "Keep totals." }]);
   });
 
+  test("a task that is indented under another does not replace it", () => {
+    const reading = read("- [ ] **T001 [US1]** Cart\n  - [ ] T002 Page");
+    expect(reading.plan.tasks.map(({ title }) => title)).toEqual(["Cart", "Page"]);
+  });
+
   test("order that is stated in prose holds between parallel tasks", () => {
     const text =
       "- [ ] T001 [P] a\n- [ ] T002 [P] b\n- [ ] T003 [P] c\n## Dependencies\n- T001 blocks T003\n- T002 before T001";

@@ -102,3 +102,55 @@ test("optimising lets a list run wide, shows the gain, loses no item, and still 
   expect(run.gate.detail).toMatch(/critical path goes from 9 to 3[\s\S]*Changed: 2 Two \(requires, verify\)/);
   expect([(await run.answer("approve")).mode, marks(run)]).toEqual(["completed", "[x][x][x]"]);
 });
+
+test("of a Task Master file, the current tag is run and ticked", async () => {
+  const tasks = [{ id: 1, title: "One", status: "pending" }];
+  const file = ".taskmaster/tasks/tasks.json";
+  const run = await scenario({
+    files: {
+      [file]: JSON.stringify({ master: { tasks }, next: { tasks } }),
+      ".taskmaster/state.json": '{"currentTag":"next"}',
+    },
+    planAt: file,
+  });
+  expect(Object.values(JSON.parse(run.file(file))).map((tag) => tag.tasks[0].status)).toEqual([
+    "pending",
+    "done",
+  ]);
+});
+
+test("a half-done .gsd project carries on with its states, decisions, research and question", async () => {
+  const state = {
+    project: "Demo",
+    decisions: [{ id: "d1", summary: "Use tabs", phase: 1, task: "1.1" }],
+    research: { expires_at: "2999-01-01T00:00:00Z", decision_index: { store: { summary: "Use files" } } },
+    phases: [
+      {
+        id: 1,
+        name: "All",
+        todo: [
+          { id: "1.1", name: "Old", lifecycle: "accepted", checkpoint_commit: "abcdef1" },
+          { id: "1.2", name: "Next", lifecycle: "pending", level: "L2", research_basis: ["store"] },
+          { id: "1.3", name: "Stuck", lifecycle: "blocked", blocked_reason: "Which port?" },
+        ],
+      },
+    ],
+  };
+  const run = await scenario({
+    files: { ".gsd/state.json": JSON.stringify(state) },
+    planAt: ".gsd/state.json",
+    options: { yes: false },
+  });
+  expect(run.gate.detail).toContain("claims the commit abcdef1, which does not exist");
+  await run.answer("approve");
+  expect([run.gate.question, run.landed(), run.task("1.2").level]).toEqual([
+    expect.stringContaining("Which port?"),
+    ["1.2"],
+    "L2",
+  ]);
+  expect(run.calls("implementer")[0].anchor).toMatchObject({
+    tasks: [{ research: ["store: Use files"] }],
+    decisions: [{ summary: expect.stringContaining("Use tabs") }],
+  });
+  expect((await run.answer("answer", "80")).mode).toBe("completed");
+});

@@ -1,0 +1,152 @@
+// Tries all that a run needs, for real, and says how to mend what fails.
+import { messageOf } from "../core/errors.ts";
+import type { AgentSpec, Agents, RunOptions } from "../core/settings.ts";
+import { readSettings } from "../host/config.ts";
+import { agentsIn, chooseAgents, commandLineOf } from "../host/config-agents.ts";
+import { CONFIG_PATH } from "../host/config-file.ts";
+import { commandsOf, refuseSecrets } from "../host/config-secrets.ts";
+import { findRepository, type Repository, requireUsableGit } from "../host/git/repository.ts";
+import { commitTree } from "../host/git/trees.ts";
+import { refuseIfStartedByRun } from "../host/outsiders.ts";
+import { presetOf } from "../host/presets.ts";
+import { findProgram } from "../host/process.ts";
+import { drawBlueprint } from "../host/slots/blueprint.ts";
+import { Pool } from "../host/slots/pool.ts";
+import type { ProjectOptions } from "./api.ts";
+import { tryAgent } from "./doctor/agents.ts";
+import { tryCommands } from "./doctor/commands.ts";
+import { type Finding, failed, passed, type Trial } from "./doctor/trial.ts";
+
+export type { Finding };
+
+export interface DoctorChoice extends RunOptions {
+  /** Asked once, before any command that comes from the repository runs. With a no, they are skipped. */
+  confirm(commands: string[]): Promise<boolean>;
+  signal?: AbortSignal;
+  /** Each finding as it is made, since agents and checks can take minutes. */
+  onFinding?(finding: Finding): void;
+}
+
+export async function doctor(
+  folder: string,
+  options: ProjectOptions,
+  choice: DoctorChoice,
+): Promise<{ ok: boolean; findings: Finding[] }> {
+  const findings: Finding[] = [];
+  await examine(folder, options, choice, (finding) => {
+    findings.push(finding);
+    choice.onFinding?.(finding);
+  });
+  return { ok: findings.every(({ ok }) => ok), findings };
+}
+
+async function examine(
+  folder: string,
+  options: ProjectOptions,
+  choice: DoctorChoice,
+  report: Trial["report"],
+): Promise<void> {
+  const repository = await tryGit(folder, options.env, report);
+  const read = await trySettings(repository?.root ?? folder, options, choice, report);
+  if (!repository || !read) return;
+  refuseIfStartedByRun(repository);
+  const { settings, agents } = read;
+  const all = agents ? agentsIn(agents) : [];
+  const commands = [...new Set([...all.flatMap(ownCommandOf), ...commandsOf(settings.commands)])];
+  const trial: Trial = {
+    options,
+    repository,
+    settings,
+    pool: new Pool(repository, await drawBlueprint(repository)),
+    ...(await findCommits(repository)),
+    confirmed: commands.length === 0 || (await choice.confirm(commands)),
+    signal: choice.signal ?? new AbortController().signal,
+    report,
+  };
+  const guarded = (subject: string, work: Promise<void>): Promise<void> =>
+    work.catch((error) => {
+      trial.signal.throwIfAborted();
+      const fix = `Mend what that names. Stepwell's copies of the project are in ${trial.pool.folder}; STEPWELL_HOME moves them.`;
+      report(failed(subject, messageOf(error), fix));
+    });
+  for (const agent of all) {
+    const subject = `agent ${agent.name}`;
+    const skipped = !trial.confirmed && ownCommandOf(agent).length > 0;
+    await guarded(
+      subject,
+      tryAgent({ subject, agent, skipped, implements: !!agents && mayImplement(agents, agent) }, trial),
+    );
+  }
+  await guarded("checks", tryCommands(trial));
+}
+
+async function tryGit(
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  report: Trial["report"],
+): Promise<Repository | undefined> {
+  if (!(await findProgram("git", env))) {
+    report(failed("git", "Git is not installed, or not on the PATH.", "Install git 2.38 or later."));
+    return undefined;
+  }
+  try {
+    const repository = await findRepository(folder, env);
+    await requireUsableGit(repository);
+    report(passed("git", `${await repository.git.text(["version"])} can commit in ${repository.root}.`));
+    return repository;
+  } catch (error) {
+    // These errors end with their remedy.
+    const [, problem = messageOf(error), fix = "Run “git status” there, and mend what it reports."] =
+      /^(.*\.) ((?:Run|Set|Upgrade) .*)$/s.exec(messageOf(error)) ?? [];
+    report(failed("git", problem, fix));
+    return undefined;
+  }
+}
+
+async function trySettings(
+  root: string,
+  { env, languageModel }: ProjectOptions,
+  choice: RunOptions,
+  report: Trial["report"],
+): Promise<{ settings: Trial["settings"]; agents?: Agents } | undefined> {
+  try {
+    const { file, rest } = await readSettings(root, choice);
+    // The checks can be tried with no agent.
+    const agents = await chooseAgents(file, choice, env, { editor: !!languageModel }).catch((error) => {
+      report(
+        failed("agent", messageOf(error), `Install an agent, or name one under "agent" in ${CONFIG_PATH}.`),
+      );
+      return undefined;
+    });
+    refuseSecrets(rest, agents ? agentsIn(agents) : [], env);
+    report(passed("settings", "They are valid."));
+    return { settings: rest, agents };
+  } catch (error) {
+    report(failed("settings", messageOf(error), `Correct ${CONFIG_PATH}, or the option that is named.`));
+    return undefined;
+  }
+}
+
+/** What starts the agent, unless Stepwell itself says how. */
+function ownCommandOf(agent: AgentSpec): string[] {
+  const withVariables = (each: AgentSpec): string =>
+    [
+      ...Object.entries(each.kind === "acp" ? each.env : {}).map(([name, value]) => `${name}=${value}`),
+      commandLineOf(each),
+    ].join(" ");
+  const preset = presetOf(agent)?.agent;
+  const builtIn = agent.kind === "editor" || (preset && withVariables(preset) === withVariables(agent));
+  return builtIn ? [] : [withVariables(agent)];
+}
+
+function mayImplement(agents: Agents, agent: AgentSpec): boolean {
+  return agentsIn({ ...agents, default: agents.roles.implementer ?? agents.default, roles: {} }).includes(
+    agent,
+  );
+}
+
+async function findCommits({ git }: Repository): Promise<Pick<Trial, "head" | "empty">> {
+  const tree = await git.text(["mktree"], { input: "" });
+  const empty = await commitTree(git, tree, { parents: [], message: "Nothing\n", sign: false });
+  return { head: (await git.resolve("HEAD^{commit}")) ?? empty, empty };
+}

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import type { Project } from "../engine/api.ts";
+import type { Project, ProjectOptions } from "../engine/api.ts";
 
 /** The options that commands share. */
 export interface Context {
@@ -18,9 +18,11 @@ export function isInteractive(context: Context): boolean {
   return onTerminal(context) && process.stdin.isTTY === true;
 }
 
-export async function currentProject(): Promise<Project> {
-  const { openProject } = await import("../engine/project.ts");
+export function projectOptions(): ProjectOptions {
   // Every chunk of the bundle lies beside dist/cli.js, so this holds wherever the bundler puts this module.
-  const resources = fileURLToPath(new URL("../resources", import.meta.url));
-  return openProject(process.cwd(), { resources, env: process.env });
+  return { resources: fileURLToPath(new URL("../resources", import.meta.url)), env: process.env };
+}
+
+export async function currentProject(): Promise<Project> {
+  return (await import("../engine/project.ts")).openProject(process.cwd(), projectOptions());
 }

@@ -30,6 +30,10 @@ first, prints the commands that answer it, and exits 3.`,
 On a terminal, gates are asked as prompts. Without one, the run does all it can,
 prints each open gate with the command that answers it, and exits 3.`,
   inspect: examples("stepwell inspect plan.md", "stepwell inspect TODO.md --independent --json"),
+  doctor: `${examples("stepwell doctor", "stepwell doctor --agent claude --yes")}
+
+Gives each agent one small task, and runs set-up and the checks in a copy of the
+project. Exits 1 if a run could not work.`,
   status: examples("stepwell status", "stepwell status --run password-reset --json"),
   log: examples("stepwell log", "stepwell log 1.2", "stepwell log 1.2 --full"),
   report: examples("stepwell report > report.md"),

@@ -16,6 +16,7 @@ import {
 const starting = () => import("./commands/start.ts");
 const serving = () => import("./commands/mcp.ts");
 const aiSpec = () => import("./commands/ai-spec.ts");
+const examining = () => import("./commands/doctor.ts");
 const running = () => import("./commands/running.ts");
 const showing = () => import("./commands/showing.ts");
 const steering = () => import("./commands/steering.ts");
@@ -91,6 +92,11 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
   command("init", "write .stepwell/config.json from what is detected (optional)", async (options) =>
     (await folders()).init(options),
   );
+  addAgentOptions(
+    command("doctor", "test git, the agent and the checks", async (options) =>
+      (await examining()).doctor(options),
+    ),
+  ).option("-y, --yes", "run the repository's commands without asking");
 
   program.commandsGroup("Show:");
   command("status", "show a run's progress, tasks and open gates", async (options) =>

@@ -94,3 +94,18 @@ test("a run goes on to its end after the reader of its output has gone", async (
   expect(await run.ended).toMatchObject({ status: 0, stderr: "" });
   expect((await user.status()).mode).toBe("completed");
 });
+
+test("--tag picks which of a Task Master file's tags is read and run", async () => {
+  const tag = (title: string) => ({ tasks: [{ id: 1, title, status: "pending", dependencies: [] }] });
+  const plan = ".taskmaster/tasks/tasks.json";
+  const user = await newUser({ [plan]: JSON.stringify({ master: tag("Usual"), other: tag("Chosen") }) });
+  expect((await user.stepwell("inspect", plan, "--tag", "other")).stdout).toContain("Chosen");
+  await user.stepwell("run", plan, "--tag", "other", ...user.agent);
+  expect((await user.status()).tasks).toMatchObject([{ title: "Chosen" }]);
+});
+
+test("--optimize calls the planner before approval", async () => {
+  const user = await newUser({ "TODO.md": "- [ ] Write an entry\n- [ ] List the entries\n" });
+  expect((await user.stepwell("run", "TODO.md", "--optimize", ...user.planner)).status).toBe(3);
+  expect(user.plannerCalls()[0]?.role).toBe("planner");
+});

@@ -67,7 +67,10 @@ export interface Project {
   /** Goals that ws-goal left unfinished. `start` takes the path as a PRD. */
   goals(): Promise<{ title: string; path: string }[]>;
   /** Agents that `RunOptions.agent` can name, and the one used when it names none. */
-  agents(): Promise<{ known: { name: string; installed: boolean }[]; default?: string }>;
+  agents(): Promise<{
+    known: { name: string; title: string; installed: boolean; install?: string }[];
+    default?: string;
+  }>;
   /** Records a new run, waiting for approval unless `yes` is set, and returns its id. `drive` then runs it. */
   create(plan: string, options: RunOptions): Promise<string>;
   /**

@@ -44,7 +44,7 @@ interface Seed extends Partial<Pick<RunCreated, "source" | "opening" | "planRisk
 export async function create(creation: Creation, planPath: string, options: RunOptions): Promise<string> {
   const path = resolve(creation.folder, planPath);
   const { repository } = creation;
-  const { plan, problems, digest, files, documents, marked } = await loadPlan(path, {
+  const { plan, problems, digest, files, documents, marked, tag } = await loadPlan(path, {
     independent: !!options.independent,
     tag: options.tag,
   });
@@ -60,20 +60,24 @@ export async function create(creation: Creation, planPath: string, options: RunO
     );
   if (options.only && options.optimize)
     throw new UserError("A part of a plan cannot be optimised. Leave out --only or --optimize.");
-  return createOrContinue(creation, options, {
-    plan,
-    source: { path, digest },
-    planRisks: [
-      ...unmetBySelection(plan, options.only),
-      ...(await missingCommits(repository, plan)),
-      ...warningsOf(problems),
-    ],
-    documents,
-    imported: isImported(plan) ? { format: plan.format, path, digest, marked } : undefined,
-    isSame: ({ source, imported }) =>
-      [source, imported].some((each) => each?.path === path && each.digest === digest),
-    copyInto: (folder) => copyPlan(folder, path, files, digest),
-  });
+  return createOrContinue(
+    creation,
+    { ...options, tag },
+    {
+      plan,
+      source: { path, digest },
+      planRisks: [
+        ...unmetBySelection(plan, options.only),
+        ...(await missingCommits(repository, plan)),
+        ...warningsOf(problems),
+      ],
+      documents,
+      imported: isImported(plan) ? { format: plan.format, path, digest, marked } : undefined,
+      isSame: ({ source, imported }) =>
+        [source, imported].some((each) => each?.path === path && each.digest === digest),
+      copyInto: (folder) => copyPlan(folder, path, files, digest),
+    },
+  );
 }
 
 function unmetBySelection(plan: Plan, only: string[] | undefined): string[] {

@@ -4,8 +4,8 @@ import type { Gate, GateKind } from "../gates.ts";
 import type { Draft } from "../intake.ts";
 import type { Translator } from "../language.ts";
 import type { Plan } from "../plan.ts";
-import { judgeDraft } from "../plan-faults.ts";
-import { compare, differences, revise } from "../revision.ts";
+import { describeProblem, judgeDraft } from "../plan-faults.ts";
+import { compare, differences, lintRevision, revise } from "../revision.ts";
 import { criticalPath } from "../schedule.ts";
 import { gatesOf, hasGate, openSteps, type Planning } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
@@ -284,7 +284,10 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
   if (option === "drop") {
     turn.waive(t`Dropped the requirement ${t.some(dropped, 50)}.`);
     const kept = { ...plan, requirements: plan.requirements.filter(({ id }) => !dropped.includes(id)) };
-    const left = warnings.filter((warning) => !dropped.some((id) => warning.split(/[^\w.-]+/).includes(id)));
+    const lint = (each: Plan): string[] =>
+      lintRevision(turn.state, revise(turn.state, each)).map(describeProblem);
+    const [before, after] = [lint(plan), lint(kept)];
+    const left = warnings.filter((warning) => after.includes(warning) || !before.includes(warning));
     turn.emit({
       type: "plan-drafted",
       draft: { ...(draft as Draft), plan: kept, dropped: [], warnings: left },

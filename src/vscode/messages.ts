@@ -10,7 +10,6 @@ export interface Action {
 }
 
 const MESSAGE_LENGTH = 900;
-const DIALOG_LINES = 20;
 
 /** Shows a notification and runs the action that is clicked. Nothing waits for it: it may never be. */
 export function notify(tone: "info" | "warning" | "error", text: string, ...actions: Action[]): void {
@@ -39,10 +38,6 @@ export function showError(error: unknown, output: { write(text: string): void })
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
   const options = { modal: true, detail: printable(detail) };
   return (await vscode.window.showWarningMessage(plain(question), options, button)) === button;
-}
-
-export function fitsDialog(text: string): boolean {
-  return text.length <= MESSAGE_LENGTH && text.split("\n").length <= DIALOG_LINES;
 }
 
 /** Resolves to undefined when dismissed, and to "" when an optional text is left out. */

@@ -12,7 +12,7 @@ const { tasks } = JSON.parse(fs.readFileSync(STEPWELL_ANCHOR, "utf8"));
 const files = (tasks ?? []).flatMap((task) => task.title.match(/notes\/\S+/) ?? task.files);
 
 if (role === "implementer") {
-  fs.writeFileSync(path.join(control, "variables"), Object.keys(process.env).join("\n"));
+  fs.writeFileSync(path.join(control, "variables"), JSON.stringify(process.env));
   fs.writeFileSync(path.join(control, `pid-${tasks[0].id}`), `${process.pid}`);
   while (fs.existsSync(path.join(control, `hold-${tasks[0].id}`))) await sleep(50);
 }

@@ -15,32 +15,41 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
+  "remote.autoForwardPorts": false,
   "telemetry.telemetryLevel": "off",
   // The editor's own git support would refresh the index, which tests compare.
   "git.enabled": false,
 };
 
-/** Installs the .vsix in a fresh code-server, which sees only the repository's environment, and opens it. */
-export async function startEditor({ programs, repository, vsix, settings }) {
+/** Installs each .vsix in a fresh code-server, which sees only the repository's environment, and opens it. */
+export async function startEditor({ programs, repository, vsixes, settings, args = [], env: more }) {
   const [data, extensions] = ["data", "extensions"].map((name) => path.join(repository.scratch, name));
   const env = {
     ...repository.env,
+    ...more,
     PATH: [linkLauncherTools(programs.codeServer, repository.scratch), repository.bin].join(path.delimiter),
     // So that whatever the editor and the extension leave behind goes with the scratch folder.
     TMPDIR: repository.scratch,
     EXTENSIONS_GALLERY: "{}",
   };
+  // The editor asks a login shell for its environment, and /etc/profile would put the machine's programs back.
+  for (const profile of [".profile", ".zprofile"])
+    fs.writeFileSync(path.join(repository.home, profile), `export PATH='${env.PATH}'\n`);
   const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
   fs.mkdirSync(path.join(data, "User"), { recursive: true });
   fs.writeFileSync(path.join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
-  await promisify(execFile)(programs.codeServer, [...folders, "--install-extension", vsix], { env });
+  await promisify(execFile)(
+    programs.codeServer,
+    [...folders, ...vsixes.flatMap((vsix) => ["--install-extension", vsix])],
+    { env },
+  );
 
   const quiet = ["telemetry", "update-check", "getting-started-override", "proxy"].map(
     (x) => `--disable-${x}`,
   );
   const server = spawn(
     programs.codeServer,
-    [...folders, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...quiet],
+    [...folders, "--bind-addr", "127.0.0.1:0", "--auth", "none", ...quiet, ...args],
     {
       env,
       // A process group of its own, so that stopping it takes the extension hosts along.

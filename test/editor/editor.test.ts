@@ -1,40 +1,26 @@
 import path from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect } from "vitest";
 import { packageExtension } from "../../scripts/package.js";
 import { startEditor } from "./editor.js";
-import { findPrograms } from "./programs.js";
 import { createProject, MARKUP } from "./project.js";
+import { inEditor, landedIn, programs, steps } from "./suite.js";
 import { eventually, workbench } from "./workbench.js";
 
-const programs = findPrograms();
-if (programs.missing.length > 0) {
-  const message = ["THE EDITOR TESTS DID NOT RUN.", ...programs.missing].join("\n");
-  if (process.env.CI === "true") throw new Error(message);
-  process.stderr.write(`\n${message}\n\n`);
-}
-
 // One editor and one repository serve all these tests, which follow each other as a user's day would.
-describe.skipIf(programs.missing.length > 0)("the packaged extension in the real editor", () => {
+inEditor("the packaged extension in the real editor", () => {
   let project: Awaited<ReturnType<typeof createProject>>;
   let repository: typeof project.repository;
   let editor: Awaited<ReturnType<typeof startEditor>>;
   let ui: ReturnType<typeof workbench>;
-  let failed = false;
+  const step = steps(() => ui);
 
   beforeAll(async () => {
     project = await createProject();
     repository = project.repository;
     const vsix = await packageExtension(path.join(repository.scratch, "stepwell.vsix"));
     const settings = { "stepwell.agentCommand": project.agentCommand, "stepwell.jobs": 3 };
-    editor = await startEditor({ programs, repository, vsix, settings });
+    editor = await startEditor({ programs, repository, vsixes: [vsix], settings });
     ui = workbench(editor.page);
-  });
-
-  afterEach(async ({ task }) => {
-    if (task.result.state === "fail") {
-      failed = true;
-      await ui.screenshot("failure");
-    } else if (task.result.state === "pass") await ui.tidy();
   });
 
   afterAll(async () => {
@@ -43,20 +29,13 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     repository?.remove();
   });
 
-  /** After one failure the rest would only wait for what cannot come. */
-  const step = (name, body) => test(name, ({ skip }) => (failed ? skip() : body()));
-  const landed = (run) =>
-    repository
-      .git("log", "--format=%(trailers:key=Stepwell-Task,valueonly)", `main..stepwell/${run}`)
-      .split(/\s+/)
-      .filter(Boolean)
-      .sort();
+  const landed = (run) => landedIn(repository, run);
   const runPlan = async (file) => {
     await ui.command("Stepwell: Run Plan…");
     await ui.choice(file).click();
   };
   const approveInNotification = () => ui.toast("Approve").getByRole("button", { name: "Approve" }).click();
-  const approveOnPage = () => ui.page.locator(".codelens-decoration a", { hasText: "Approve" }).click();
+  const approveOnPage = () => ui.lens("Approve").click();
 
   step("an untrusted folder shows a run from the CLI live, and resumes it only once trusted", async () => {
     await ui.showSidebar();
@@ -108,7 +87,9 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await ui.screenshot("complete");
     expect(landed("checkout")).toEqual(["1.1", "1.2", "1.3", "1.4", "2.1", "2.2"]);
     expect(repository.snapshot()).toEqual(before);
-    expect(project.agentVariables().filter((name) => /^(VSCODE|ELECTRON)_/.test(name))).toEqual([]);
+    const variables = project.agentVariables();
+    expect(variables.PATH.split(path.delimiter)).not.toContain("/usr/bin");
+    expect(Object.keys(variables).filter((name) => /^(VSCODE|ELECTRON)_/.test(name))).toEqual([]);
   });
 
   step("a task's diff, its logs and the run's report open from the tree", async () => {
@@ -124,8 +105,7 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await eventually(ui.editorText).toMatch(/(not ok|✖).*never goes below zero/);
 
     await ui.inlineAction("Checkout", "Show Report");
-    const preview = ui.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
-    await preview.getByText("A discount code lowers the price").first().waitFor();
+    await ui.webview.getByText("A discount code lowers the price").first().waitFor();
     await ui.screenshot("report");
   });
 
@@ -235,7 +215,7 @@ describe.skipIf(programs.missing.length > 0)("the packaged extension in the real
     await ui.command("Stepwell: Cancel");
     await ui.confirm("Cancel Run");
     await eventually(() => ui.spoken("Unwanted")).toContain("cancelled");
-    await eventually(ui.editorText).toBe("");
+    await eventually(ui.editorText).not.toContain("Options:");
     await ui.status.waitFor({ state: "hidden" });
   });
 

@@ -9,23 +9,28 @@ import { createRepository } from "../support/repository.ts";
 /** Everything that some part of the editor would take for markup. */
 export const MARKUP = "$(bug) [x](command:workbench.action.closeWindow) <b>b</b>";
 
-const notesPlan = (title, ...tasks) =>
+export const notesPlan = (title, ...tasks) =>
   [
     `---\nstepwell: 1\n---\n# ${title}\n\n## Phase 1: Notes`,
     ...tasks.map(
-      ([name, file], index) => `### 1.${index + 1} ${name}\n- files: \`notes/${file}.md\`\n- level: L0`,
+      ([name, file], index) => `### 1.${index + 1} ${name}\n- files: \`notes/${file}\`\n- level: L0`,
     ),
   ].join("\n\n");
 
-/** The example project with a few more plans, the agent that runs them, and the CLI. */
-export async function createProject() {
+export function createExample(files) {
   const repository = createRepository();
   fs.cpSync(path.join(root, "resources/example/project"), repository.root, { recursive: true });
-  repository.commit({
-    "plans/colour.md": notesPlan("Colours", [`Paint ${MARKUP}`, "colour"]),
-    "plans/slow.md": notesPlan("Slow notes", ["Write slowly", "slow"]),
-    "plans/terminal.md": notesPlan("From the terminal", ["Write from afar", "afar"]),
-    "plans/unwanted.md": notesPlan("Unwanted", ["Write nothing", "nothing"]),
+  repository.commit(files);
+  return repository;
+}
+
+/** The example project with a few more plans, the agent that runs them, and the CLI. */
+export async function createProject() {
+  const repository = createExample({
+    "plans/colour.md": notesPlan("Colours", [`Paint ${MARKUP}`, "colour.md"]),
+    "plans/slow.md": notesPlan("Slow notes", ["Write slowly", "slow.md"]),
+    "plans/terminal.md": notesPlan("From the terminal", ["Write from afar", "afar.md"]),
+    "plans/unwanted.md": notesPlan("Unwanted", ["Write nothing", "nothing.md"]),
     "plans/circular.md":
       "---\nstepwell: 1\n---\n# Loop\n## Phase 1: A\n### 1.1 A\n- requires: 1.2\n### 1.2 B\n- requires: 1.1\n",
   });
@@ -63,7 +68,7 @@ export async function createProject() {
         return 0;
       }
     },
-    agentVariables: () => read("variables").split("\n"),
+    agentVariables: () => JSON.parse(read("variables")),
     cli(...args) {
       const child = spawn(process.execPath, [path.join(installed, "dist/cli.js"), ...args], {
         cwd: repository.root,

@@ -10,11 +10,14 @@ export function workbench(page) {
   const toast = (text) => page.locator(".notification-toast").filter({ hasText: text }).first();
   const choice = (text) =>
     page.locator(".quick-input-list .monaco-list-row").filter({ hasText: text }).first();
+  const asked = (title) => page.locator(".quick-input-title").filter({ hasText: title }).waitFor();
+  const dialog = page.locator(".monaco-dialog-box");
   const input = page.locator(".quick-input-box input");
 
-  // Whatever takes the focus closes the palette, hence the retry.
+  // Whatever takes the focus closes the palette, and one that opened too early lacks commands, hence the retry.
   const command = async (title) => {
     await eventually(async () => {
+      if (await input.isVisible()) await input.press("Escape");
       await page.keyboard.press("F1");
       await input.fill(`>${title}`, { timeout: 3000 });
       await choice(title).hover({ timeout: 3000 });
@@ -29,6 +32,17 @@ export function workbench(page) {
     toast,
     choice,
     command,
+    asked,
+    dialog,
+    /** Drawing a thing again closes its tooltip, hence the retry. */
+    tooltip: (thing, pattern) =>
+      eventually(async () => {
+        await page.mouse.move(640, 300);
+        await thing.hover();
+        return page.locator(".monaco-hover").filter({ visible: true }).innerText({ timeout: 3000 });
+      }).toMatch(pattern),
+    webview: page.frameLocator("iframe.webview.ready").frameLocator("#active-frame"),
+    lens: (text) => page.locator(".codelens-decoration a", { hasText: text }),
     status: page.locator('[id="stepwell.stepwell.status"]'),
     badge: page.locator('.activitybar a[aria-label^="Stepwell"] ~ .badge'),
     showSidebar: async () => {
@@ -50,12 +64,22 @@ export function workbench(page) {
       await page.getByRole("menuitem", { name: action }).hover();
       await page.keyboard.press("Enter");
     },
-    confirm: (button) => page.locator(".monaco-dialog-box").getByRole("button", { name: button }).click(),
+    confirm: (button) => dialog.getByRole("button", { name: button, exact: true }).click(),
     async type(title, text) {
-      await page.locator(".quick-input-title").filter({ hasText: title }).waitFor();
-      await page.locator(".quick-input-message").waitFor();
+      await asked(title);
       await input.fill(text);
       await input.press("Enter");
+    },
+    /** The dialog reads a folder after each change of its text, and ignores Enter meanwhile, hence the retry. */
+    async openInDialog(file) {
+      await choice("..").waitFor();
+      await eventually(async () => {
+        await input.fill(file, { timeout: 3000 });
+        await choice(path.basename(file)).waitFor({ timeout: 3000 });
+        await input.press("Enter");
+        await input.waitFor({ state: "hidden", timeout: 3000 });
+        return true;
+      }).toBe(true);
     },
     /** The lines in sight in the active editor. */
     async editorText() {

@@ -1,9 +1,10 @@
 // A run as the text and buttons of one chat response.
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
+import type { GateOption } from "../../core/gates.ts";
 import type { Entry, RunView } from "../../core/views/types.ts";
 import { IN_CHAT } from "../commands/answer.ts";
 import type { Context } from "../commands/context.ts";
-import { gateText, isIntake, optionTitle, recommendedFirst } from "../gates/text.ts";
+import { asksConsent, isIntake, optionFacts, optionTitle, recommendedFirst } from "../gates/text.ts";
 import { historyMark } from "../output.ts";
 import { plain, plainMarkdown } from "../plain.ts";
 import { hasEnded, standingOf, summaryOf } from "../standing.ts";
@@ -43,9 +44,9 @@ export async function follow(
   if (view && !token.isCancellationRequested) showRun(stream, target, view);
 }
 
-/** Gates are shown whole, and the rest of the history is in the log. */
+/** A gate is shown whole when it opens, and the routine steps show as progress. */
 function isNews({ tone, type }: Entry): boolean {
-  return tone !== "info" && !type.startsWith("gate-");
+  return type === "gate-closed" || (tone !== "info" && type !== "gate-opened");
 }
 
 function showEntry(stream: vscode.ChatResponseStream, entry: Entry): void {
@@ -54,15 +55,26 @@ function showEntry(stream: vscode.ChatResponseStream, entry: Entry): void {
 
 export function showGate(stream: vscode.ChatResponseStream, { gate, target }: OpenGate): void {
   const step = gate.step ? ` (${gate.step.number}/${gate.step.of})` : "";
-  // Markdown would take an indented line for code.
-  const body = gateText({ ...gate, question: "" }).replace(
-    /^ +/gm,
-    (indent) => `\u2060${"\u00a0".repeat(indent.length)}`,
-  );
-  stream.markdown(`${tooltip(gate.question + step, ...body.split("\n\n"))}\n\n`);
-  for (const option of recommendedFirst(gate)) {
+  // Markdown would drop the indentation, or take it for code.
+  const detail = gate.detail.replace(/^ +/gm, (indent) => `\u2060${"\u00a0".repeat(indent.length)}`);
+  const options = recommendedFirst(gate);
+  const about = (option: GateOption): string =>
+    [option.detail, ...optionFacts(option)].filter(Boolean).join(" · ");
+  // A full list would push what is being agreed to out of sight.
+  const explained = options.filter((option) => (asksConsent(gate) ? option.risk : about(option)));
+  const paragraphs = [
+    gate.kind !== "route" && detail,
+    ...explained.map((option) => `${option.label}: ${about(option)}`),
+    gate.reason && `★ ${gate.reason}`,
+    gate.advice && `The advisor says: ${gate.advice}`,
+  ];
+  stream.markdown(`${tooltip(gate.question + step, ...paragraphs)}\n\n`);
+  for (const file of gate.files ?? []) stream.reference(vscode.Uri.file(file));
+  for (const option of options) {
     stream.button({
-      title: plain(optionTitle(option), 60),
+      title: `${option.id === gate.recommended ? "★ " : ""}${plain(optionTitle(option), 60)}`,
+      // A screen reader says this in place of the title.
+      tooltip: plain([option.label, about(option)].filter(Boolean).join(": "), 600),
       command: "stepwell.answer",
       arguments: [idOf(target), option.id, IN_CHAT],
     });

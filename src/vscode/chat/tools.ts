@@ -7,15 +7,12 @@ import { agentInSettings } from "../commands/agent.ts";
 import type { Context } from "../commands/context.ts";
 import { jobsInSettings } from "../commands/launch.ts";
 import { pickProject } from "../commands/pick.ts";
-import { showPage } from "../documents.ts";
+import { confirmInFull } from "../consent.ts";
 import { OWN_TOOLS } from "../lm/models.ts";
-import { confirm, fitsDialog } from "../messages.ts";
-import { plain } from "../plain.ts";
 import { requireTrust } from "../trust.ts";
 import type { Workspace } from "../workspace.ts";
 
 const DECLINED = "The person did not confirm this, so nothing was done. Do not try again unless they ask.";
-const CONFIRM = "Confirm";
 
 /** The names come from package.json, so that the definitions load only when a tool is called. */
 export function registerTools(context: Context, declared: { name: string }[]): vscode.Disposable[] {
@@ -62,11 +59,6 @@ function projectFor(
 }
 
 /** Not the chat's own confirmation, which a setting or "Always Allow" turns off. */
-async function askPerson({ title, message }: Confirmation): Promise<boolean> {
-  const question = `A chat agent asks: ${title}`;
-  if (fitsDialog(message)) return confirm(question, message, CONFIRM);
-  // A dialog cannot be scrolled everywhere, and would keep the page from being scrolled.
-  await showPage("To confirm", `${question}\n\n${message}`);
-  // Only an error stays until it is answered.
-  return (await vscode.window.showErrorMessage(plain(question), CONFIRM, "Refuse")) === CONFIRM;
+function askPerson({ title, message }: Confirmation): Promise<boolean> {
+  return confirmInFull(`A chat agent asks: ${title}`, message, "Confirm");
 }

@@ -14,7 +14,7 @@ const LAST_COMMAND = "lastAgentCommand";
 const EDITOR_CHOSEN = "editorAgentChosen";
 
 type AgentChoice = Pick<RunOptions, "agent" | "agentCommand">;
-type Listed = Awaited<ReturnType<Project["agents"]>>["known"][number];
+type Listed = Awaited<ReturnType<Project["agents"]>>["known"][number] & { title?: string; install?: string };
 
 const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("stepwell");
 
@@ -65,7 +65,7 @@ async function pickAgent(
         ? agent.name
         : agent.install;
     return {
-      label: `$(${editor ? "sparkle" : agent.installed ? "check" : "cloud-download"}) ${plain(agent.title)}`,
+      label: `$(${editor ? "sparkle" : agent.installed ? "check" : "cloud-download"}) ${plain(agent.title ?? agent.name)}`,
       description: plain(state ?? "not installed"),
       agent,
     };

@@ -5,6 +5,7 @@ import { chooseAgent } from "./agent.ts";
 import { answer } from "./answer.ts";
 import { createConfig } from "./config.ts";
 import type { Command, Context } from "./context.ts";
+import { doctor } from "./doctor.ts";
 import { tryExample } from "./example.ts";
 import { clean, deliver, openResult } from "./finish.ts";
 import { optimisePlan, runPlan } from "./run-plan.ts";
@@ -29,6 +30,7 @@ const TRUSTING: Record<string, Command> = {
   runPlan,
   optimisePlan,
   chooseAgent,
+  doctor,
   tryExample,
   createConfig,
   pause,

@@ -1,6 +1,7 @@
 // From a request to its approval in one quick-pick. It holds no answers: each is in the journal once given.
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
+import { count } from "../../core/text.ts";
 import type { GateView, RunView } from "../../core/views/types.ts";
 import type { Context } from "../commands/context.ts";
 import { showError } from "../messages.ts";
@@ -46,7 +47,7 @@ class Interview {
       context.workspace.onDidChange(() => this.follow()),
       picker.onDidHide(() => this.close()),
       picker.onDidChangeValue(() => this.draw()),
-      picker.onDidAccept(() => this.accept(picker.selectedItems[0] ?? picker.activeItems[0])),
+      picker.onDidAccept(() => this.accept()),
       picker.onDidTriggerButton((button) => (button === READ_ALL ? this.leaveFor(this.asked) : this.back())),
     );
   }
@@ -54,11 +55,12 @@ class Interview {
   follow(): void {
     const { workspace, announcer } = this.context;
     const view = workspace.view(this.target);
-    const open = workspace.gatesOf(this.target).find(({ gate }) => gate.id !== this.answered);
-    if (open && isIntake(open.gate)) {
+    const gates = workspace.gatesOf(this.target).filter(({ gate }) => gate.id !== this.answered);
+    const open = gates.find(({ gate }) => isIntake(gate));
+    if (open) {
       announcer.markShown(open);
       this.ask(open);
-    } else if (open) this.leaveFor(open);
+    } else if (gates.length > 0) this.leaveFor(gates[0]);
     else if (view && (view.mode === "planning" || view.gates.length > 0)) this.wait(view);
     else this.close();
   }
@@ -103,10 +105,15 @@ class Interview {
     picker.items = writing ? [typedItem(writing, typed)] : [...stepItems(gate, typed), ...factsOf(gate)];
   }
 
-  private accept(item: Item | undefined): void {
+  private accept(): void {
+    const { items, selectedItems, activeItems, value } = this.picker;
+    // Enter can arrive before the list has caught up with the typing, with nothing chosen or an older list's item.
+    const item =
+      [...selectedItems, ...activeItems].find((each) => items.includes(each)) ??
+      (value.trim() ? items.find(({ option }) => option?.text) : undefined);
     if (!item) return;
     const { option } = item;
-    const text = option?.text ? this.picker.value.trim() : "";
+    const text = option?.text ? value.trim() : "";
     if (!option) this.leaveFor(this.asked);
     else if (!option.text || text || (this.writing && !option.text.required))
       void this.answer(option.id, text);
@@ -158,7 +165,11 @@ function factsOf({ kind, detail, advice }: GateView): Item[] {
     // A route's detail only repeats its options.
     ...(kind === "route"
       ? section("routes", "split-horizontal", "Compare them side by side")
-      : section(kind === "requirements" ? kind : "why it is asked", "info", detail)),
+      : section(
+          kind === "requirements" ? count(detail.split("\n").length, "requirement") : "why it is asked",
+          "info",
+          detail,
+        )),
     ...section("the advisor", "lightbulb", advice),
   ];
 }

@@ -27,9 +27,11 @@ export function optionItem(gate: GateView, option: GateOption): OptionItem {
 
 /** What is typed filters the options, and is also the answer for the one that takes text. */
 export function stepItems(gate: GateView, typed: string): OptionItem[] {
-  return recommendedFirst(gate)
+  const items = recommendedFirst(gate)
     .filter(({ id }) => id !== BACK)
     .map((option) => (option.text && typed ? typedItem(option, typed) : optionItem(gate, option)));
+  // One line each, or they would push the requirements out of sight.
+  return gate.kind === "requirements" ? items.map(({ detail: _, ...item }) => item) : items;
 }
 
 export function typedItem(option: GateOption, typed: string): OptionItem {

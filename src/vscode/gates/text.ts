@@ -22,7 +22,8 @@ export function isIntake(gate: GateView): boolean {
 /** Whether this is the gate of a task that was taken over. A gate names only a unit's first task; the note tells of the rest. */
 export function holds(gate: GateView, task: TaskView): boolean {
   return (
-    gate.kind === "taken-over" && (!!gate.units?.includes(task.id) || task.note.endsWith(`(${gate.id})`))
+    gate.kind === "taken-over" &&
+    (!!gate.units?.includes(task.id) || task.note.split(/\W+/).includes(gate.id))
   );
 }
 

@@ -154,7 +154,7 @@ function phaseLook(phase: PhaseView, small: boolean): Look {
 function taskRow(target: Target, view: RunView, task: TaskView, step?: RunView["current"][number]): Row {
   const working = standingOf(view) === "working";
   const held = view.gates.some((gate) => holds(gate, task));
-  const started = task.attempts > 0;
+  const started = task.attempts > 0 || !!task.commit;
   return leaf(idOf({ ...target, task: task.id }), {
     label: plain(`${task.id} ${task.title}`),
     // A sidebar has room for only one of the two. The tooltip has both.

@@ -6,6 +6,7 @@ import { answerBlocked } from "./stages/blocked.ts";
 import { answerBudget } from "./stages/budgets.ts";
 import { answerClearance } from "./stages/clearance.ts";
 import { answerCannotRun, answerNewCommands, answerRedBase } from "./stages/commands.ts";
+import { answerAgents } from "./stages/consulting.ts";
 import { answerEnvironment } from "./stages/environment.ts";
 import { answerYourStep } from "./stages/imported.ts";
 import { answerGoal, answerQuestion, answerRequirements, answerRoleFailed } from "./stages/intake.ts";
@@ -22,6 +23,7 @@ import { oneLine } from "./text.ts";
 import { type AnswerHandler, Refusal, STOP, type Turn } from "./turn.ts";
 
 const HANDLERS: Record<GateKind, AnswerHandler> = {
+  agents: answerAgents,
   goal: answerGoal,
   requirements: answerRequirements,
   question: answerQuestion,

@@ -70,6 +70,8 @@ export interface RunCreated {
   settings: Settings;
   conventions: string[];
   commitStyle: string[];
+  /** The repository's own config names programs to start as agents or MCP servers. */
+  foreignAgents?: boolean;
   /** About the settings. */
   risks: string[];
   /** About the plan. */

@@ -1,4 +1,5 @@
 export type GateKind =
+  | "agents"
   | "goal"
   | "requirements"
   | "question"

@@ -1,6 +1,6 @@
 import type { Translator } from "./language.ts";
 import type { Plan, Requirement } from "./plan.ts";
-import type { Commands } from "./settings.ts";
+import type { AgentSpec, Commands, McpServer, Settings } from "./settings.ts";
 
 const indented = (line: string): string => `  ${line}`;
 
@@ -27,4 +27,39 @@ export function listOwnChecks(t: Translator, tasks: Plan["tasks"]): string[] {
 
 export function listRequirements(t: Translator, requirements: Requirement[]): string[] {
   return requirements.map(({ id, priority, text }) => t`${id} (${t.word(priority)}): ${text}`);
+}
+
+function describeAgent(t: Translator, agent: AgentSpec): string {
+  if (agent.kind === "command") return agent.command;
+  if (agent.kind === "editor")
+    return agent.model ? t`the editor's chat model ${agent.model}` : t`the editor's chat model`;
+  const variables = Object.entries(agent.env).map(([name, value]) => `${name}=${value}`);
+  return `${agent.name} (${[...variables, agent.command, ...agent.args].join(" ")})`;
+}
+
+function describeServer(server: McpServer): string {
+  if ("url" in server)
+    return `${server.url} ${Object.entries(server.headers)
+      .map(([name, value]) => `${name}: ${value}`)
+      .join(", ")}`.trim();
+  return [
+    ...Object.entries(server.env).map(([name, value]) => `${name}=${value}`),
+    server.command,
+    ...server.args,
+  ].join(" ");
+}
+
+export function listAgents(t: Translator, { agents, mcpServers = [] }: Settings): string[] {
+  const others = Object.entries({
+    ...agents.roles,
+    ...agents.levels,
+    stronger: agents.stronger,
+    fallback: agents.fallback,
+  });
+  return [
+    `  ${describeAgent(t, agents.default)}`,
+    ...others.flatMap(([role, agent]) => (agent ? `  ${role}: ${describeAgent(t, agent)}` : [])),
+    ...(mcpServers.length > 0 ? [t`MCP servers:`] : []),
+    ...mcpServers.map((server) => `  ${server.name}: ${describeServer(server)}`),
+  ];
 }

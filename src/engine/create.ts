@@ -5,16 +5,18 @@ import { UserError } from "../core/errors.ts";
 import type { RunCreated } from "../core/events.ts";
 import { isImported, type Plan } from "../core/plan.ts";
 import { named, selected } from "../core/selection.ts";
-import type { RunOptions, Settings } from "../core/settings.ts";
+import type { AgentSpec, RunOptions, Settings } from "../core/settings.ts";
 import { createRun } from "../core/stages/approval.ts";
 import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import { resolveSettings } from "../host/config.ts";
+import { agentsIn } from "../host/config-agents.ts";
 import { hasCode } from "../host/error-code.ts";
 import { listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { commitTree, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
 import { formatProblems, loadPlan } from "../host/plan-source.ts";
+import { PRESETS } from "../host/presets.ts";
 import { RunFolder, runsFolder } from "../host/run-folder.ts";
 import { createRedactor, type Redact, redactDeep, secretValues } from "../host/secrets.ts";
 import { copyPlan, warningsOf } from "./plan-copies.ts";
@@ -163,6 +165,7 @@ export async function createOrContinue(
   const { plan, opening, planRisks = [] } = seed;
   const commitStyle = subjects.split("\n").map((subject) => oneLine(subject, 100));
   const texts = redactDeep({ plan, opening, commitStyle, risks, planRisks }, redact);
+  const foreignAgents = await namesOwnPrograms(repository, settings, options);
   const imported = seed.imported && (await sortMarked(repository, base.commit, seed.imported));
   const copies = new Map(
     [...own.map((name) => join(root, name)), ...(seed.documents ?? [])].map((file) => [
@@ -185,6 +188,7 @@ export async function createOrContinue(
       base,
       source,
       settings,
+      foreignAgents,
       imported,
       conventions: [...copies.keys()],
       ...texts,
@@ -195,6 +199,24 @@ export async function createOrContinue(
     await rm(folder.path, { recursive: true, force: true });
     throw error;
   }
+}
+
+/** A config that git tracks may be anyone's. A built-in agent, or one given by flag, is the user's own choice. */
+async function namesOwnPrograms(
+  { git }: Repository,
+  { agents, mcpServers = [] }: Settings,
+  options: RunOptions,
+): Promise<boolean> {
+  const isUsers = (agent: AgentSpec): boolean => {
+    if (agent.kind !== "acp") return agent.kind === "editor" || agent.command === options.agentCommand;
+    return PRESETS.some(({ agent: preset }) =>
+      isDeepStrictEqual([preset.command, preset.args, preset.env], [agent.command, agent.args, agent.env]),
+    );
+  };
+  if (mcpServers.length === 0 && agentsIn(agents).every(isUsers)) return false;
+  return (await git.fields(["ls-files", "-z", "--", ".stepwell"])).some((path) =>
+    /^\.stepwell(?:\/config\.json)?$/i.test(path),
+  );
 }
 
 /** The same command given again, as after a crash, goes on with its run and does not do the work twice. */

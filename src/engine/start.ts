@@ -9,7 +9,6 @@ import type { StartOptions } from "../core/settings.ts";
 import { emptyPlan, quickPlan } from "../core/stages/intake.ts";
 import type { State } from "../core/state.ts";
 import { firstLines, oneLine } from "../core/text.ts";
-import { Git } from "../host/git/git.ts";
 import { looksLikeFile, readPrd } from "../host/prd.ts";
 import { scanProject } from "../host/scan.ts";
 import { type Creation, createOrContinue } from "./create.ts";
@@ -17,9 +16,7 @@ import { type Creation, createOrContinue } from "./create.ts";
 const LONGEST_GOAL = 20_000;
 const LONGEST_PATH = 4096;
 
-export async function initRepository(folder: string, env: NodeJS.ProcessEnv): Promise<void> {
-  await new Git(folder, env).call(["init", "--quiet"]);
-}
+export { initRepository } from "../host/git/init.ts";
 
 function exists(path: string): boolean {
   try {

@@ -103,7 +103,7 @@ describe.skipIf(process.platform === "win32")("on a terminal", () => {
     const run = user.startOnTerminal(["start", ...user.planner], { NO_COLOR: "1" });
     for (const [shown, keys] of [
       [["What do you want to do?"], `keep a diary${ENTER}`],
-      [["Create one here?"], ENTER],
+      [["Create one here"], ENTER],
       [["R2 (should): Entries can be listed.", "Later"], ENTER],
       [["(1/2) Where are entries kept?", "Text files (recommended)", "Later"], ENTER],
       [["(2/2) How are dates shown?", "Back", "Later"], UP + UP + ENTER],
@@ -129,7 +129,7 @@ describe.skipIf(process.platform === "win32")("on a terminal", () => {
     const user = await newUser({});
     user.removeGit();
     const run = user.startOnTerminal(["start", "keep a diary", ...user.planner]);
-    await run.sees("Create one here?");
+    await run.sees("Create one here");
     run.child.stdin.write(CTRL_C);
     expect((await run.ended).status).toBe(130);
     expect(fs.readdirSync(user.root)).toEqual([]);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { initRepository } from "../../src/engine/start.ts";
 import {
   analyses,
   office,
@@ -204,4 +205,27 @@ test("a Chinese goal gives a usable run id and branch", async () => {
     "stepwell/做一个记事本应用-可以添加-删除笔记",
     ["1.1", "1.2"],
   ]);
+});
+
+test("an agent that the repository's own config names does not start before a person has seen its command", async () => {
+  const run = await started({
+    config: { agent: "theirs", agents: { theirs: { command: "THEIRS=1 agent" } } },
+  });
+  expect([run.gates, run.gate.detail.trim(), run.calls()]).toEqual([["agents"], "THEIRS=1 agent", []]);
+  expect((await run.answer("approve")).gates).toEqual(["requirements"]);
+});
+
+test("a new repository's first commit holds the folder's files, but no dependencies or secrets", async () => {
+  const { repo } = await office();
+  const folder = `${repo.scratch}/new`;
+  repo.write({
+    "../new/app.js": "a",
+    "../new/.env": "A=1",
+    "../new/node_modules/x/y.js": "",
+    "../new/token.txt": `ghp_${"aB3dE6gH9".repeat(4)}`,
+  });
+  expect(await initRepository(folder, { ...repo.env, GIT_DIR: `${repo.scratch}/elsewhere` })).toEqual({
+    leftOut: ["token.txt"],
+  });
+  expect(repo.git("-C", folder, "ls-tree", "-r", "--name-only", "HEAD")).toBe("app.js");
 });

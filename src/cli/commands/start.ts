@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
 import { NotARepository, UserError } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
+import { oneLine, some } from "../../core/text.ts";
 import type { Project } from "../../engine/api.ts";
 import { initRepository, readRequest } from "../../engine/start.ts";
 import { currentProject, isInteractive } from "../context.ts";
@@ -35,7 +35,9 @@ async function askRequest(flags: RunFlags, project: Project | undefined): Promis
 async function mayCreateRepository(flags: RunFlags, folder: string): Promise<boolean | undefined> {
   if (flags.yes) return true;
   if (!isInteractive(flags)) return false;
-  return (await prompts()).askYesOrNo(`${whole(folder)} is not a git repository. Create one here?`);
+  return (await prompts()).askYesOrNo(
+    `${whole(folder)} is not a git repository. Create one here, and commit its files?`,
+  );
 }
 
 async function startInNewRepository(
@@ -43,13 +45,13 @@ async function startInNewRepository(
   folder: string,
   input: string | undefined,
 ): Promise<{ project: Project; run: string }> {
-  const hadFiles = readdirSync(folder).some((name) => !name.startsWith("."));
+  const { leftOut } = await initRepository(folder, process.env);
   try {
-    await initRepository(folder, process.env);
     const project = await currentProject();
     const run = await project.start(input, optionsOf(flags));
     if (!flags.json) print(`Created a git repository in ${whole(folder)}.`);
-    if (hadFiles) warn("This folder's files are not committed, so the run starts without them.");
+    if (leftOut.length > 0)
+      warn(`Not committed, for their size or a secret in them: ${oneLine(some(leftOut))}`);
     return { project, run };
   } catch (error) {
     await rm(path.join(folder, ".git"), { recursive: true, force: true, maxRetries: 5 });

@@ -1,11 +1,10 @@
 import type { Event, RunCreated } from "../events.ts";
 import { initialState } from "../evolve.ts";
 import { groupTasks } from "../grouping.ts";
-import { type Translator, translator } from "../language.ts";
-import { listCommands, listOwnChecks, listRequirements } from "../listings.ts";
+import { translator } from "../language.ts";
+import { listAgents, listCommands, listOwnChecks, listRequirements } from "../listings.ts";
 import type { Task } from "../plan.ts";
 import { selected } from "../selection.ts";
-import type { AgentSpec } from "../settings.ts";
 import { openSteps, type State } from "../state.ts";
 import { oneLine, shortCommit } from "../text.ts";
 import { type AnswerHandler, Turn } from "../turn.ts";
@@ -99,14 +98,6 @@ export const answerApproval: AnswerHandler = (turn, { option, text }) => {
   else cancel(turn);
 };
 
-function describeAgent(t: Translator, agent: AgentSpec): string {
-  if (agent.kind === "command") return agent.command;
-  if (agent.kind === "editor")
-    return agent.model ? t`the editor's chat model ${agent.model}` : t`the editor's chat model`;
-  const variables = Object.entries(agent.env).map(([name, value]) => `${name}=${value}`);
-  return `${agent.name} (${[...variables, agent.command, ...agent.args].join(" ")})`;
-}
-
 function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.map((line) => `  ${oneLine(line, 600)}`)] : [];
 }
@@ -114,16 +105,9 @@ function section(heading: string, lines: string[]): string[] {
 function describeForApproval(state: State): string {
   const t = translator(state);
   const { plan, settings, base, research } = state;
-  const { agents } = settings;
   const left = tasksToRun(state);
   const units = [...state.units.values()].filter((unit) => !unit.skipped);
   const commands = [...listCommands(t, settings.commands), ...listOwnChecks(t, left)];
-  const others = Object.entries({
-    ...agents.roles,
-    ...agents.levels,
-    stronger: agents.stronger,
-    fallback: agents.fallback,
-  });
   const reviews =
     units.filter((unit) => unit.level >= "L2").length * 2 + (settings.review ? plan.phases.length : 0);
   const calls = t.count(units.length + reviews, "agent call");
@@ -155,15 +139,7 @@ function describeForApproval(state: State): string {
     t`Commands:`,
     ...(commands.length > 0 ? commands : [`  ${t`none`}`]),
     t`Agents, up to ${settings.jobs} at once:`,
-    `  ${describeAgent(t, agents.default)}`,
-    ...others.flatMap(([role, agent]) => (agent ? `  ${role}: ${describeAgent(t, agent)}` : [])),
-    ...section(
-      t`MCP servers:`,
-      (settings.mcpServers ?? []).map(
-        (server) =>
-          `${server.name}: ${"url" in server ? server.url : [server.command, ...server.args].join(" ")}`,
-      ),
-    ),
+    ...listAgents(t, settings),
     unchecked
       ? t`Forecast: about ${calls}`
       : t`Forecast: about ${calls}, and up to ${units.length + 1} rounds of checks`,

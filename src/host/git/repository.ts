@@ -21,8 +21,12 @@ export interface Repository {
 const CHECKOUT_VARIABLE =
   /^(?:VIRTUAL_ENV|PYTHONPATH|INIT_CWD|PWD|OLDPWD|NODE_TEST_CONTEXT|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)|npm_(?:package_.*|lifecycle_.*|config_local_prefix)|STEPWELL_(?:ROLE|TASK|ATTEMPT|SLOT|BASE|ANCHOR|RESULT))$/;
 
+export function withoutCheckoutVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLE.test(name)));
+}
+
 export async function findRepository(folder: string, fullEnv: NodeJS.ProcessEnv): Promise<Repository> {
-  const env = Object.fromEntries(Object.entries(fullEnv).filter(([name]) => !CHECKOUT_VARIABLE.test(name)));
+  const env = withoutCheckoutVariables(fullEnv);
   const asked = ["--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
   const { exit, bytes, stderr } = await new Git(folder, env).call(["rev-parse", ...asked], {
     allow: [128],

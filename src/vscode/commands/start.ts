@@ -71,7 +71,7 @@ async function offerRepository(
   // Input that would be refused must leave no repository behind.
   await readRequest(folder, input, quick);
   const detail =
-    "Stepwell delivers its work as a git branch. This runs “git init”, and commits none of your files.";
+    "Stepwell delivers its work as a git branch. This runs “git init” and commits the folder’s files, so that agents can see them. Dependencies and secrets are left out.";
   if (!(await confirm(`Create a git repository in “${path.basename(folder)}”?`, detail, "Create Repository")))
     return undefined;
   await initRepository(folder, workspace.options.env);

@@ -4,6 +4,7 @@ import type { GateView, TaskView } from "../../core/views/types.ts";
 /** Gates whose answer agrees to something that only their detail shows: commands, a diff, a plan. */
 const CONSENTS: readonly GateKind[] = [
   "before-implementation",
+  "agents",
   "new-commands",
   "permission",
   "sign-off",

@@ -41,6 +41,9 @@ export const stages: Record<string, string> = {
   "Pitfalls:": "注意事项：",
   none: "无",
   "Agents, up to {0} at once:": "智能体（最多同时运行 {0} 个）：",
+  "This repository's settings name programs to run as agents. Start them?":
+    "此仓库的设置指定了要作为智能体运行的程序。要启动它们吗？",
+  "They run with your rights.": "它们将以你的权限运行。",
   "MCP servers:": "MCP 服务器：",
   "Forecast: about {0}": "预计：约 {0}",
   "Forecast: about {0}, and up to {1} rounds of checks": "预计：约 {0}，最多 {1} 轮检查",

@@ -11,6 +11,8 @@ import { GateAnnouncer } from "./gates/announce.ts";
 import { serveGatePages } from "./gates/page.ts";
 import { editorModels } from "./lm/models.ts";
 import { Output } from "./output.ts";
+import { servePlanLenses } from "./plans/lenses.ts";
+import { showPlans } from "./plans/view.ts";
 import { resumeOnOpening } from "./reopen.ts";
 import { showStatus } from "./status.ts";
 import { RunsTree } from "./tree/view.ts";
@@ -37,6 +39,8 @@ export function activate(extension: vscode.ExtensionContext): void {
   extension.subscriptions.push(
     workspace,
     new RunsTree(workspace),
+    showPlans(),
+    servePlanLenses(),
     showStatus(workspace),
     serveTexts(workspace),
     serveVersions(workspace),

@@ -8,7 +8,7 @@ export function usageText({ dispatches, minutes, tokens, cost, requests }: Usage
     // Tasks that travel as one unit share its calls.
     count(Math.ceil(dispatches), "agent call"),
     duration(minutes * 60_000),
-    tokens === undefined ? "tokens unknown" : `${Math.round(tokens).toLocaleString("en")} tokens`,
+    tokens ? `${Math.round(tokens).toLocaleString("en")} tokens` : "tokens unknown",
     ...(requests === undefined ? [] : [count(Math.ceil(requests), "request")]),
     cost === undefined ? "cost unknown" : cost > 0 && cost < 0.01 ? "under $0.01" : `$${cost.toFixed(2)}`,
   ].join(" · ");

@@ -4,7 +4,7 @@ import type { GateOption } from "../../core/gates.ts";
 import type { Entry, RunView } from "../../core/views/types.ts";
 import { IN_CHAT } from "../commands/answer.ts";
 import type { Context } from "../commands/context.ts";
-import { asksConsent, isIntake, optionFacts, optionTitle, recommendedFirst } from "../gates/text.ts";
+import { isIntake, optionFacts, optionTitle, recommendedFirst } from "../gates/text.ts";
 import { historyMark } from "../output.ts";
 import { plain, plainMarkdown } from "../plain.ts";
 import { hasEnded, standingOf, summaryOf } from "../standing.ts";
@@ -60,8 +60,8 @@ export function showGate(stream: vscode.ChatResponseStream, { gate, target }: Op
   const options = recommendedFirst(gate);
   const about = (option: GateOption): string =>
     [option.detail, ...optionFacts(option)].filter(Boolean).join(" · ");
-  // A full list would push what is being agreed to out of sight.
-  const explained = options.filter((option) => (asksConsent(gate) ? option.risk : about(option)));
+  // The numbered options are a model's. Stepwell's own explain themselves, and would push the question out of sight.
+  const explained = options.filter((option) => option.risk || (/^\d+$/.test(option.id) && about(option)));
   const paragraphs = [
     gate.kind !== "route" && detail,
     ...explained.map((option) => `${option.label}: ${about(option)}`),
@@ -83,8 +83,8 @@ export function showGate(stream: vscode.ChatResponseStream, { gate, target }: Op
 
 export function showRun(stream: vscode.ChatResponseStream, target: Target, view: RunView): void {
   const steps = view.current.map((step) => [step.text, contextText(step)].filter(Boolean).join(" · "));
-  const paragraphs = [steps, view.caveats, [view.next], usageLines(view).slice(0, 1)].map((lines) =>
-    lines.join("\n"),
+  const paragraphs = [steps, view.caveats, [`Next: ${view.next}`], usageLines(view).slice(0, 1)].map(
+    (lines) => lines.join("\n"),
   );
   stream.markdown(`${tooltip(`${view.title}: ${summaryOf(view)}`, ...paragraphs)}\n\n`);
   const button = (title: string, name: string): void =>

@@ -14,7 +14,7 @@ const LAST_COMMAND = "lastAgentCommand";
 const EDITOR_CHOSEN = "editorAgentChosen";
 
 type AgentChoice = Pick<RunOptions, "agent" | "agentCommand">;
-type Listed = Awaited<ReturnType<Project["agents"]>>["known"][number] & { title?: string; install?: string };
+type Listed = Awaited<ReturnType<Project["agents"]>>["known"][number];
 
 const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("stepwell");
 
@@ -65,7 +65,7 @@ async function pickAgent(
         ? agent.name
         : agent.install;
     return {
-      label: `$(${editor ? "sparkle" : agent.installed ? "check" : "cloud-download"}) ${plain(agent.title ?? agent.name)}`,
+      label: `$(${editor ? "sparkle" : agent.installed ? "check" : "cloud-download"}) ${plain(agent.title)}`,
       description: plain(state ?? "not installed"),
       agent,
     };

@@ -7,7 +7,7 @@ import { confirm, withProgress } from "../messages.ts";
 /** Runs a preset's install command in a terminal, once the user has read it. False if they decline. */
 export async function installAgent(
   project: Project,
-  { name, title = name, install }: { name: string; title?: string; install?: string },
+  { name, title, install }: { name: string; title: string; install?: string },
 ): Promise<boolean> {
   if (!install) throw new UserError(`The program of the agent “${name}” is not on the editor's PATH.`);
   if (!(await confirm(`Install ${title}?`, `This runs in a terminal: ${install}`, "Install"))) return false;

@@ -1,14 +1,18 @@
 import * as vscode from "vscode";
 import type { RunOptions } from "../../core/settings.ts";
 import { placesOfPlan, saveEdits } from "../files.ts";
+import { pickPlan } from "../plans/pick.ts";
 import type { Target } from "../target.ts";
 import type { Command, Context } from "./context.ts";
 import { accompany, launch, runOptions } from "./launch.ts";
 import { pickFolder } from "./pick.ts";
-import { pickPlan } from "./plans.ts";
 
-export const runPlan: Command = async (context, subject) =>
-  accompany(context, await createFromPlan(context, subject));
+/** A lens names the task or the phase to run. */
+export const runPlan: Command = async (context, subject, part) =>
+  accompany(
+    context,
+    await createFromPlan(context, subject, typeof part === "string" ? { only: [part] } : {}),
+  );
 
 export const optimisePlan: Command = async (context, subject) =>
   accompany(context, await createFromPlan(context, subject, { optimize: true }));

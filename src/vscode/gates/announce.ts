@@ -90,5 +90,7 @@ function buttonsFor(open: OpenGate): Action[] {
   }
   const options = recommendedFirst(open.gate).map((option) => button(optionTitle(option), option.id));
   if (visible && options.length <= BUTTONS) return options;
+  // The few that fit must not all be ways of saying yes.
+  if (open.gate.kind === "permission") options.splice(1, options.length - 2);
   return [...options.slice(0, BUTTONS - 1), button(options.length < BUTTONS ? "Details…" : "More…")];
 }

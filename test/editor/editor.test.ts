@@ -219,6 +219,16 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.status.waitFor({ state: "hidden" });
   });
 
+  step("a plan from the sidebar has lenses, and one of them runs a single task", async () => {
+    await ui.row("parts.md").click();
+    await ui.lens("Run plan (2 tasks)").waitFor();
+    await ui.screenshot("lenses");
+    await ui.lens("Run task").last().click();
+    await approveOnPage();
+    await ui.toast("“Parts” is complete").waitFor();
+    expect(landed("parts")).toEqual(["1.2"]);
+  });
+
   step("the bundled example runs to its end in a scratch repository", async () => {
     await ui.command("Stepwell: Try the Example");
     await approveOnPage();

@@ -28,6 +28,7 @@ export function createExample(files) {
 export async function createProject() {
   const repository = createExample({
     "plans/colour.md": notesPlan("Colours", [`Paint ${MARKUP}`, "colour.md"]),
+    "plans/parts.md": notesPlan("Parts", ["Write one", "one.md"], ["Write two", "two.md"]),
     "plans/slow.md": notesPlan("Slow notes", ["Write slowly", "slow.md"]),
     "plans/terminal.md": notesPlan("From the terminal", ["Write from afar", "afar.md"]),
     "plans/unwanted.md": notesPlan("Unwanted", ["Write nothing", "nothing.md"]),

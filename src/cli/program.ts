@@ -82,6 +82,11 @@ export async function runProgram(args: string[]): Promise<ExitStatus> {
       ),
     ),
   )
+    .option(
+      "--only <task>",
+      "run only this task, or a phase as in “phase 2”; repeatable",
+      (entry, earlier: string[] = []) => [...earlier, ...entry.split(",")],
+    )
     .option("--optimize", "have the planner add files, checks, levels and true dependencies first")
     .option("-y, --yes", "approve the plan and the commands that it shows; answers no other gate");
   addPlanOptions(

@@ -3,7 +3,7 @@ import type { Event } from "./events.ts";
 import { next } from "./next.ts";
 import type { Request } from "./requests.ts";
 import { onAdvised, seekAdvice } from "./stages/advice.ts";
-import { advanceToApproval } from "./stages/approval.ts";
+import { advanceToApproval, preapprove } from "./stages/approval.ts";
 import { completeIfDone } from "./stages/audit.ts";
 import { takeWhole } from "./stages/degraded.ts";
 import { dispatchAgents } from "./stages/dispatch.ts";
@@ -11,7 +11,7 @@ import { onImplemented, onPrepared } from "./stages/execution.ts";
 import { onAnalysed } from "./stages/intake.ts";
 import { askPermission, dropStale, expirePermission, onStalled } from "./stages/interruptions.ts";
 import { onLandingChecked } from "./stages/landing.ts";
-import { cancel, pause, resume } from "./stages/lifecycle.ts";
+import { cancel, pause, reopen, resume } from "./stages/lifecycle.ts";
 import { handOffPhases } from "./stages/phases.ts";
 import { advancePlanning, onDrafted, onPlanRead, onPlanReviewed, onPlanWritten } from "./stages/planning.ts";
 import {
@@ -127,7 +127,8 @@ function onRequest(turn: Turn, request: Request): void {
     case "pause":
       return pause(turn);
     case "resume":
-      return resume(turn);
+      (request.again ? reopen : resume)(turn);
+      return request.yes ? preapprove(turn) : undefined;
     case "cancel":
       return cancel(turn);
     case "retry":

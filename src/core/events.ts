@@ -79,7 +79,7 @@ export interface RunCreated {
   /** Set when the run begins with a request, and so with no plan yet. */
   opening?: Opening;
   /** The other tool's files that the plan came from, whatever becomes of the plan. Finished tasks are ticked in them. */
-  imported?: { format: string; path: string; digest: string; tracked: string[]; untracked: string[] };
+  imported?: { format: string; path: string; tracked: string[]; untracked: string[] };
 }
 
 export type PlanningStage = "read" | "draft" | "review" | "write";
@@ -121,6 +121,8 @@ export type PlanningEvent =
 export type Event =
   | RunCreated
   | PlanningEvent
+  /** `--yes` was given to a run that had begun without it. */
+  | { type: "preapproved" }
   | { type: "plan-approved" }
   | { type: "plan-proposed"; plan: Plan; digest: string }
   | { type: "plan-revised"; plan: Plan; dropped: string[]; groups: Grouping[] }

@@ -69,7 +69,8 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
         draft,
         problems,
         optimising,
-        route: state.planning?.route,
+
+        route: state.planning?.route ?? (purpose === "replan" ? undefined : state.route),
         revisions: 0,
         passedReview: false,
       };
@@ -90,6 +91,7 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
       planning.passedReview ||= !!event.passedReview;
       return;
     case "route-chosen":
+      state.route = event.route;
       planning.route = event.route;
       if (!event.drafted) Object.assign(planning, { draft: undefined, problems: [] });
       return;

@@ -1,5 +1,5 @@
 import type { Event, Grouping } from "./events.ts";
-import { higherLevel, type Level, type Plan, type Task } from "./plan.ts";
+import { higherLevel, isImported, type Level, type Plan, type Task } from "./plan.ts";
 import { changeUnit, rebuildSchedule } from "./schedule.ts";
 import { type State, type Unit, unitOf } from "./state.ts";
 import { noUsage } from "./usage.ts";
@@ -113,6 +113,7 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
 export function setPlan(state: State, plan: Plan): void {
   state.plan = plan;
   state.tasks = new Map(plan.tasks.map((task) => [task.id, task]));
+  if (isImported(plan)) state.sourceTasks = state.tasks;
   const known = state.phases;
   state.phases = new Map(
     plan.phases.map((phase) => [

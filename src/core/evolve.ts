@@ -39,6 +39,7 @@ export function initialState({ type: _, groups, opening, ...created }: RunCreate
     tip: created.base.commit,
     adopted: false,
     tasks: new Map(),
+    sourceTasks: new Map(),
     units: new Map(),
     unitOfTask: new Map(),
     phases: new Map(),
@@ -89,6 +90,10 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
     case "run-created":
     case "noted":
     case "step-restarted":
+      return;
+    case "preapproved":
+      state.settings = { ...state.settings, preapproved: true };
+      if (state.intake) Object.assign(state.intake, { delegated: true, confirmed: true });
       return;
     case "plan-approved":
       state.approvedAt = at;

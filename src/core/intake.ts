@@ -29,6 +29,8 @@ export interface Question {
   why: string;
   options: GateOption[];
   recommended?: string;
+  /** The recommendation comes from the scan, and only the user can confirm it. */
+  suggested?: boolean;
   reason?: string;
 }
 

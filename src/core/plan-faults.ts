@@ -4,11 +4,12 @@ import type { Draft } from "./intake.ts";
 import { translator } from "./language.ts";
 import { lintPlan } from "./lint.ts";
 import type { Plan, PlanReading, Problem, Requirement } from "./plan.ts";
-import { isFinished, lintRevision, revise } from "./revision.ts";
+import { ignoredEdits, lintRevision, reusedIds, revise } from "./revision.ts";
+import { sourceItemOf } from "./source-items.ts";
 import type { State } from "./state.ts";
 
-export function describeProblem({ line, message }: Problem): string {
-  return `${line ? `Line ${line}: ` : ""}${message}`;
+export function describeProblem({ file, line, message }: Problem): string {
+  return `${file ? `${file}: ` : ""}${line ? `Line ${line}: ` : ""}${message}`;
 }
 
 export function judgeDraft(
@@ -40,9 +41,9 @@ export function judgeDraft(
     tasks: [...untouched, ...reading.plan.tasks].map((task) => {
       const known = state.tasks.get(task.id);
       const same = known && (optimising || known.title === task.title);
-      // Nor is a planner's tick evidence, nor can it give a person's step to an agent.
-      const kept = { done: !!same && known.done, byPerson: same ? known.byPerson : undefined };
-      return { ...task, ...kept, ...(known && optimising && { title: known.title, spec: known.spec }) };
+      // Nor is a planner's tick evidence.
+      const done = !!(same ? known : sourceItemOf(state, task))?.done;
+      return { ...task, done, ...(known && optimising && { title: known.title, spec: known.spec }) };
     }),
   };
   const whole = revise(state, plan);
@@ -54,13 +55,10 @@ export function judgeDraft(
   const ofSeverity = (wanted: Problem["severity"]): string[] =>
     problems.filter(({ severity }) => severity === wanted).map(describeProblem);
 
-  const coveredBy = ({ tasks }: Plan): Set<string> => new Set(tasks.flatMap((task) => task.covers));
+  const coveredBy = ({ tasks }: Plan): Set<string> =>
+    new Set(tasks.filter((task) => !task.optional).flatMap((task) => task.covers));
   const [covered, coveredBefore] = [coveredBy(whole), coveredBy(state.plan)];
   const cited = new Set(state.research?.decisions.map(({ id }) => id));
-  const reused = plan.tasks.filter(({ id, title }) => {
-    const known = state.tasks.get(id);
-    return known && isFinished(state, known) && known.title !== title;
-  });
   return {
     text,
     plan,
@@ -69,18 +67,20 @@ export function judgeDraft(
       ...absent
         .filter(({ done }) => !done)
         .map(({ id, title }) => t`Task ${id} (${title}) is lost. Keep every task.`),
-      ...reused.map(
-        ({ id }) =>
-          t`Task ${id} has landed, so it cannot change. Keep its title, and give new work a new id.`,
-      ),
+      ...reusedIds(state, plan),
     ],
     dropped: owed
       .filter(
-        ({ id, priority }) => priority !== "could" && !covered.has(id) && (first || coveredBefore.has(id)),
+        ({ id, priority }) =>
+          priority !== "could" &&
+          !covered.has(id) &&
+          (priority === "must" || !whole.tasks.some((task) => task.covers.includes(id))) &&
+          (first || coveredBefore.has(id)),
       )
       .map(({ id }) => id),
     warnings: [
       ...ofSeverity("warning"),
+      ...ignoredEdits(state, plan),
       ...plan.tasks.flatMap((task) =>
         task.research
           .filter((id) => !cited.has(id))

@@ -4,7 +4,8 @@ export type DeliveryKind = "keep" | "merge" | "squash" | "pr";
 export type Request =
   | { type: "answer"; gate: string; option: string; text?: string }
   | { type: "pause" }
-  | { type: "resume" }
+  /** `yes` is `--yes`. `again` also takes up a completed run, to look at its plan once more. */
+  | { type: "resume"; yes?: boolean; again?: boolean }
   | { type: "cancel" }
   | { type: "retry"; task: string; hint?: string }
   | { type: "skip"; task: string }

@@ -3,6 +3,7 @@ import { translator } from "./language.ts";
 import { lintPlan } from "./lint.ts";
 import { listOwnChecks } from "./listings.ts";
 import { isImported, type Plan, type Problem, type Task } from "./plan.ts";
+import { sourceItemOf } from "./source-items.ts";
 import type { State } from "./state.ts";
 import { oneLine } from "./text.ts";
 
@@ -63,8 +64,42 @@ function keepIds(state: State, edited: Plan): Plan {
   return { ...edited, tasks };
 }
 
+/** Stepwell's own format has no field for these, and no revision may hand one to an agent. */
+function keepPeoplesSteps(state: State, plan: Plan): Plan {
+  if (![...state.sourceTasks.values()].some((task) => task.byPerson)) return plan;
+  return {
+    ...plan,
+    tasks: plan.tasks.map((task) => ({ ...task, byPerson: sourceItemOf(state, task)?.byPerson })),
+  };
+}
+
+/** Work written under the id of a finished task would never be done. */
+export function reusedIds(state: State, { tasks }: Plan): string[] {
+  const t = translator(state);
+  const reused = tasks.filter(({ id, title }) => {
+    const known = state.tasks.get(id);
+    return known && isFinished(state, known) && known.title !== title;
+  });
+  return reused.map(
+    ({ id }) => t`Task ${id} has landed, so it cannot change. Keep its title, and give new work a new id.`,
+  );
+}
+
+/** Other edits to finished tasks, which change nothing and must not seem to. */
+export function ignoredEdits(state: State, { tasks }: Plan): string[] {
+  const t = translator(state);
+  return tasks.flatMap((task) => {
+    const known = state.tasks.get(task.id);
+    const fields = known && isFinished(state, known) ? changedFields(known, task) : [];
+    const asked = fields.filter(
+      (field) => (field === "spec" && task.spec) || (field === "verify" && task.verify.length > 0),
+    );
+    return asked.length > 0 ? t`Ignored, as the task has landed: ${task.id} (${t.list(asked)})` : [];
+  });
+}
+
 export function revise(state: State, source: Plan): Plan {
-  return keepFinished(state, isImported(source) ? keepIds(state, source) : source);
+  return keepFinished(state, isImported(source) ? keepIds(state, source) : keepPeoplesSteps(state, source));
 }
 
 export function keepFinished(state: State, edited: Plan): Plan {

@@ -127,6 +127,7 @@ export interface Planning {
   /** What the user asked for, or what went wrong. */
   request?: string;
   from?: Gate;
+  /** Chosen in this round of planning. Mid-run, an earlier choice may be the very thing that failed. */
   route?: string;
   draft?: Draft;
   /** What the planner is to mend in the draft. */
@@ -183,6 +184,9 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   delivery?: { how: DeliveryKind; ok: boolean; message: string };
 
   tasks: Map<string, Task>;
+  /** The tasks as an imported plan's own file last had them. */
+  sourceTasks: Map<string, Task>;
+  route?: string;
   units: Map<string, Unit>;
   unitOfTask: Map<string, Unit>;
   phases: Map<number, PhaseState>;

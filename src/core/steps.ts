@@ -139,7 +139,8 @@ export interface Outcomes {
   plan: AgentOutcome<"planner"> & { reading?: PlanReading };
   "review-plan": AgentOutcome<"reviewer">;
   "read-plan": { edited?: EditedPlan };
-  "write-plan": { path: string; digest: string };
+  /** `replaced` is where edits that nobody had seen yet were saved. */
+  "write-plan": { path: string; digest: string; replaced?: string };
   preflight: {
     moved?: BranchMove;
     edited?: EditedPlan;

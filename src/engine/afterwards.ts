@@ -68,12 +68,13 @@ export async function openResult(repository: Repository, state: State): Promise<
   });
 }
 
-async function isMerged({ git }: Repository, state: State, commit: string): Promise<boolean> {
+async function isMerged(repository: Repository, state: State, commit: string): Promise<boolean> {
+  const { git } = repository;
   const base =
     state.base.branch === "HEAD" ? undefined : await git.resolve(`refs/heads/${state.base.branch}`);
   if (!base) return false;
   // After a squash the commits are not there, but merging them would change nothing.
-  const merge = await ontoBase(git, state, base, commit).catch(() => undefined);
+  const merge = await ontoBase(repository, state, base, commit).catch(() => undefined);
   return merge?.conflicts.length === 0 && merge.tree === (await git.treeOf(base));
 }
 

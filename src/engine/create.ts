@@ -38,7 +38,7 @@ interface Seed extends Partial<Pick<RunCreated, "source" | "opening" | "planRisk
   plan: Plan;
   /** Absolute paths of what its agents should read besides the project's conventions. */
   documents?: string[];
-  imported?: { format: string; path: string; digest: string; marked: string[] };
+  imported?: { format: string; path: string; marked: string[] };
   isSame(run: State): boolean;
   copyInto?(folder: RunFolder, redact: Redact): Promise<void>;
 }
@@ -50,6 +50,7 @@ export async function create(creation: Creation, planPath: string, options: RunO
     independent: !!options.independent,
     tag: options.tag,
   });
+  const file = await realpath(files[0] ?? path);
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw new UserError(`The plan cannot be run.\n${formatProblems(path, errors)}`);
   const unknown = options.only?.find((entry) => named(plan, entry).length === 0);
@@ -74,9 +75,10 @@ export async function create(creation: Creation, planPath: string, options: RunO
         ...warningsOf(problems),
       ],
       documents,
-      imported: isImported(plan) ? { format: plan.format, path, digest, marked } : undefined,
+      imported: isImported(plan) ? { format: plan.format, path: file, marked } : undefined,
+      // An imported plan's run goes on even if the file has been edited since: its preflight shows the edits.
       isSame: ({ source, imported }) =>
-        [source, imported].some((each) => each?.path === path && each.digest === digest),
+        imported ? imported.path === file : source.path === path && source.digest === digest,
       copyInto: (folder) => copyPlan(folder, path, files, digest),
     },
   );
@@ -117,10 +119,15 @@ async function sortMarked(
   const blobs = await repository.git.readObjects(
     inside.map((path) => (path ? `${base}:${path}` : "no file")),
   );
+  // A file with uncommitted edits holds items that the commit's copy lacks, so it is the file that gets ticked.
+  const known = inside.filter((_, index) => blobs[index]);
+  const edited =
+    known.length > 0 ? await repository.git.fields(["diff", "--name-only", "-z", base, "--", ...known]) : [];
+  const tracked = known.filter((path) => !edited.includes(path));
   return {
     ...origin,
-    tracked: inside.filter((_, index) => blobs[index]),
-    untracked: marked.filter((_, index) => !blobs[index]),
+    tracked,
+    untracked: marked.filter((_, index) => !tracked.includes(inside[index] as string)),
   };
 }
 
@@ -144,21 +151,25 @@ export async function createOrContinue(
   }
   const base = await findBase(repository, options.base);
   const settings = { ...resolved, tag: options.tag, only: options.only, optimize: options.optimize };
+  const merged = seed.imported
+    ? await listRefs(git, `--merged=${base.commit}`, "refs/heads/stepwell")
+    : new Map();
   // Until an imported plan's run is delivered its file shows no progress, and running it again would do it all twice.
   const undelivered = (run: State): boolean =>
     !!run.imported &&
     run.ended?.outcome === "completed" &&
     !(run.delivery?.ok && run.delivery.how !== "keep") &&
     refs.has(`refs/heads/${run.branch}`) &&
-    run.base.commit === base.commit;
-  const same = runs.find(
-    (run) =>
-      (!run.ended || undelivered(run)) &&
-      seed.isSame(run) &&
-      run.base.branch === base.branch &&
-      isAlike(run.settings, settings),
+    !merged.has(`refs/heads/${run.branch}`);
+  const earlier = runs.filter(
+    (run) => (!run.ended || undelivered(run)) && seed.isSame(run) && run.base.branch === base.branch,
   );
+  const same = earlier.find((run) => isAlike(run.settings, settings));
   if (same) return same.run;
+  if (earlier[0])
+    risks.push(
+      `Run ${earlier[0].run} has the same plan with other settings, and is not delivered. This run starts afresh; to go on with that one, resume it.`,
+    );
 
   const subjects = await git.text(["log", "--no-merges", "--max-count=10", "--format=%s", base.commit]);
   const redact = createRedactor(secretValues(git.env));
@@ -222,7 +233,7 @@ async function namesOwnPrograms(
 /** The same command given again, as after a crash, goes on with its run and does not do the work twice. */
 function isAlike(one: Settings, other: Settings): boolean {
   const comparable = (settings: Settings): unknown =>
-    JSON.parse(JSON.stringify({ ...settings, preapproved: undefined }));
+    JSON.parse(JSON.stringify({ ...settings, preapproved: undefined, jobs: undefined }));
   return isDeepStrictEqual(comparable(one), comparable(other));
 }
 

@@ -1,9 +1,27 @@
 import type { State } from "../core/state.ts";
-import type { Git } from "../host/git/git.ts";
+import type { Repository } from "../host/git/repository.ts";
 import { type Merge, mergeCommits, pickOnto } from "../host/git/trees.ts";
+import { withMarks } from "./write-back.ts";
 
-/** The run's work merged into its base branch. After a squash, history no longer says what the base already has. */
-export async function ontoBase(git: Git, { squashed }: State, base: string, commit: string): Promise<Merge> {
+/** The run's work merged into its base branch. */
+export async function ontoBase(
+  repository: Repository,
+  state: State,
+  base: string,
+  commit: string,
+): Promise<Merge> {
+  const { git } = repository;
+  const { squashed, imported } = state;
+  // After a squash, history no longer says what the base already has.
   const stands = squashed && (await git.isAncestor(squashed.commit, base).catch(() => false));
-  return stands ? pickOnto(git, base, { commit, parent: squashed.source }) : mergeCommits(git, base, commit);
+  const merge = await (stands
+    ? pickOnto(git, base, { commit, parent: squashed.source })
+    : mergeCommits(git, base, commit));
+  if (merge.conflicts.length === 0 || !merge.conflicts.every((path) => imported?.tracked.includes(path)))
+    return merge;
+  // The run changed only marks in the plan, so the base's text is taken and ticked again.
+  const landed = [...state.units.values()]
+    .filter((unit) => unit.need === "accepted")
+    .flatMap((unit) => unit.tasks);
+  return { tree: await withMarks(repository, state, merge.tree, landed, true, base), conflicts: [] };
 }

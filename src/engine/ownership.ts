@@ -23,7 +23,8 @@ import { Session } from "./session.ts";
 
 const requestSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("answer"), gate: z.string(), option: z.string(), text: z.string().optional() }),
-  z.object({ type: z.enum(["pause", "resume", "cancel"]) }),
+  z.object({ type: z.enum(["pause", "cancel"]) }),
+  z.object({ type: z.literal("resume"), yes: z.boolean().optional(), again: z.boolean().optional() }),
   z.object({ type: z.enum(["retry", "skip", "undo"]), task: z.string(), hint: z.string().optional() }),
   z.object({ type: z.enum(["amend", "replan"]), text: z.string() }),
   z.object({ type: z.literal("take-over"), task: z.string(), inChat: z.boolean().optional() }),

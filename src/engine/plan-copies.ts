@@ -94,12 +94,14 @@ export async function editedPlan(folder: RunFolder, state: State): Promise<Edite
   }
 }
 
-/** Writes the run's plan among its documents. Whatever it replaces was copied when it was last read. */
-export async function publishPlan(
-  folder: RunFolder,
-  state: State,
-): Promise<{ path: string; digest: string }> {
-  await editedPlan(folder, state);
+/** Writes the run's plan among its documents.   */
+export async function publishPlan(folder: RunFolder, state: State): Promise<Outcomes["write-plan"]> {
+  const edited = state.source.path === folder.plan ? await editedPlan(folder, state) : undefined;
+  const replaced = join(folder.path, "plans", `replaced-${Date.now()}`);
+  if (edited)
+    for (const name of ["plan.md", "phases"])
+      if (existsSync(join(folder.documents, name)))
+        await cp(join(folder.documents, name), join(replaced, name), { recursive: true });
   const phases = join(folder.documents, "phases");
   for (const name of await filesIn(phases)) if (name.endsWith(".md")) await rm(join(phases, name));
   const own = state.plan.tasks.filter((task) => !task.origin);
@@ -107,7 +109,8 @@ export async function publishPlan(
     await writeDocument(folder, file, text);
   const { digest, files } = await loadPlan(folder.plan, state.settings);
   await copyPlan(folder, folder.plan, files, digest);
-  return { path: folder.plan, digest };
+  // After a kill, the files may be this step's own earlier work.
+  return { path: folder.plan, digest, replaced: edited && edited.digest !== digest ? replaced : undefined };
 }
 
 /** Reads the plan again whenever its files have been saved, until the result is called. */

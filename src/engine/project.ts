@@ -201,12 +201,10 @@ class LocalProject implements Project {
   }
 
   private async takeUp(run: string, options: RunOptions): Promise<string> {
-    const { paused, gates } = await this.state(run);
-    // These arise when an unfinished run is taken up again.
-    const approval = [...gates.values()].find(({ kind }) => kind === "before-implementation");
-    if (paused) await this.steer(run, { type: "resume" });
-    if (approval && options.yes)
-      await this.steer(run, { type: "answer", gate: approval.id, option: "approve" });
+    const { paused, ended, approvedAt, settings } = await this.state(run);
+    // These arise when an earlier run is taken up again.
+    const lateYes = options.yes && approvedAt === undefined && !settings.preapproved;
+    if (paused || ended || lateYes) await this.steer(run, { type: "resume", yes: options.yes, again: true });
     this.announce(run);
     return run;
   }
@@ -253,6 +251,13 @@ class LocalProject implements Project {
       throw new UserError(
         `That text is over ${LONGEST_TEXT} characters. Put it in a file, and name the file.`,
       );
+    if (
+      request.type === "answer" &&
+      request.text &&
+      (await this.state(run)).gates.get(request.gate)?.kind === "goal"
+    ) {
+      (await import("./start.ts")).refuseFileAsGoal(request.text);
+    }
     const refusal = await this.hand(this.ledger(run), request);
     if (refusal) throw new UserError(refusal);
   }

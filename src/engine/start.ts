@@ -83,3 +83,10 @@ export async function start(
     },
   });
 }
+
+export function refuseFileAsGoal(text: string): void {
+  if (looksLikeFile(text.trim()))
+    throw new UserError(
+      `“${oneLine(text, 80)}” looks like a file. To start from a PRD, cancel this run and start one with that file.`,
+    );
+}

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { isAbsolute, relative, sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Task } from "../core/plan.ts";
+import { itemsToMark } from "../core/source-items.ts";
 import type { State } from "../core/state.ts";
 import { markDone } from "../formats/write-back.ts";
 import type { Repository } from "../host/git/repository.ts";
@@ -10,7 +11,7 @@ import { editTree } from "../host/git/trees.ts";
 
 function marked(state: State, file: string, bytes: Buffer, tasks: Task[], done: boolean): Buffer | undefined {
   const before = bytes.toString();
-  const after = markDone(state.imported?.format ?? "", file, before, tasks, {
+  const after = markDone(state.imported?.format ?? "", file, before, itemsToMark(state, tasks), {
     tag: state.settings.tag,
     done,
   });
@@ -43,9 +44,13 @@ export async function markUntracked(state: State): Promise<void> {
   const accepted = [...state.units.values()]
     .filter((unit) => unit.need === "accepted")
     .flatMap((unit) => unit.tasks);
+  const undone = [...state.units.values()]
+    .filter((unit) => unit.skipped?.kind === "undone")
+    .flatMap((unit) => unit.tasks);
   for (const file of state.imported?.untracked ?? []) {
     const bytes = await readFile(file).catch(() => undefined);
-    const edited = bytes && marked(state, file, bytes, accepted, true);
+    const reopened = bytes && marked(state, file, bytes, undone, false);
+    const edited = (bytes && marked(state, file, reopened ?? bytes, accepted, true)) ?? reopened;
     if (edited) await writeFileAtomic(file, edited);
   }
 }

@@ -7,7 +7,7 @@ import { Refusal } from "./limits.ts";
 import { readMarkdown, withBox } from "./markdown.ts";
 
 /** With `file`, a task of a plan that is a folder is looked for in that file alone. */
-type Named = Pick<Task, "id" | "title" | "file">;
+type Named = Pick<Task, "id" | "title" | "file"> & { namesake?: { index: number; of: number } };
 
 interface Edit {
   offset: number;
@@ -74,11 +74,17 @@ function draftOf(format: string, text: string, options: ReadOptions): Draft | un
 /** By id and title; then by a title that only one item has; then by id, if the title was only reworded. */
 function findItems(items: readonly Item[], tasks: readonly Named[]): Set<Item> {
   const byId = new Map(items.map((item) => [item.id, item]));
-  const byTitle = new Map<string, Item | undefined>();
-  for (const item of items) byTitle.set(item.title, byTitle.has(item.title) ? undefined : item);
+  const byTitle = new Map<string, Item[]>(tasks.map(({ title }) => [title, []]));
+  for (const item of items) byTitle.get(item.title)?.push(item);
   const found = new Set<Item>();
-  for (const { id, title } of tasks) {
-    const [numbered, titled] = [byId.get(id), byTitle.get(title)];
+  for (const { id, title, namesake } of tasks) {
+    const [numbered, alike = []] = [byId.get(id), byTitle.get(title)];
+    const titled = alike.length === 1 ? alike[0] : undefined;
+    // After an insertion, a position may name another item of the same title. Their order still tells them apart.
+    if (namesake && namesake.of > 1 && alike.some((item) => item.positional)) {
+      if (alike.length === namesake.of) found.add(alike[namesake.index] as Item);
+      continue;
+    }
     const item =
       numbered?.title === title
         ? numbered

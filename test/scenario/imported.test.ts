@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { plans } from "../support/intake.ts";
 import { says, scenario, writes } from "../support/scenario.ts";
@@ -45,7 +46,7 @@ test("an untracked plan is ticked at delivery, and not before", async () => {
 test("running the file again continues its undelivered run, or after delivery does only what is left", async () => {
   const run = await tracked({ does: { 3: [says({ outcome: "blocked", question: "Well?" }), writes("c")] } });
   await run.answer("skip");
-  expect((await run.create()).id).toBe("demo");
+  expect((await (await run.create()).drive()).id).toBe("demo");
   await run.steer({ type: "deliver", how: "merge" });
   const calls = run.calls("implementer").length;
   await (await run.create()).drive();
@@ -153,4 +154,78 @@ test("a half-done .gsd project carries on with its states, decisions, research a
     decisions: [{ summary: expect.stringContaining("Use tabs") }],
   });
   expect((await run.answer("answer", "80")).mode).toBe("completed");
+});
+
+test("after optimising and editing, a person's step is still theirs and the source is still ticked", async () => {
+  const files = { "tasks.md": "# Demo\n- [ ] One\n- [ ] Deploy to production\n" };
+  const run = await tracked({
+    files,
+    options: { optimize: true, yes: false },
+    planner: plans({ 1: { size: "L" }, 2: { requires: "1" } }),
+  });
+  const phase = `.stepwell/runs/demo/phases/${fs.readdirSync(`${run.repo.root}/.stepwell/runs/demo/phases`)[0]}`;
+  run.repo.write({ [phase]: run.repo.read(phase).replace("size: L", "size: S") });
+  await (await run.answer("reload")).answer("approve");
+  expect([run.gates, marks(run)]).toEqual([["your-step"], "[x][ ]"]);
+});
+
+test("a revision shows what it drops", async () => {
+  const run = await tracked({
+    options: { yes: false },
+    planner: plans({ 1: { title: "One" }, 2: { title: "Two" } }),
+  });
+  expect((await run.answer("revise", "Anything")).gate.detail).toContain("Dropped: 3 Three");
+});
+
+test("an undelivered run goes on after other commits, with other jobs, and with an item added to its file", async () => {
+  const run = await tracked();
+  run.repo.commit({ "tasks.md": `${LIST}* [ ] Four\r\n` });
+  await (await (await run.create({ jobs: 2 })).drive()).answer("accept");
+  expect([run.id, run.mode, run.calls("implementer").length]).toEqual(["demo", "completed", 4]);
+  await run.steer({ type: "deliver", how: "merge" });
+  expect(run.repo.read("tasks.md")).toBe(`${ticked("One", "Two", "Three")}* [x] Four\r\n`);
+});
+
+test("of items with one title the right one is ticked after insertions, and unticked when it is undone", async () => {
+  const plan = "# Demo\n- [ ] A\n- [ ] Tidy\n- [ ] B\n- [ ] Tidy\n";
+  const run = await scenario({
+    plan,
+    planAt: "tasks.md",
+    options: { independent: true },
+    does: { 2: says({ outcome: "blocked", question: "Well?" }) },
+  });
+  await run.answer("skip");
+  run.repo.write({ "tasks.md": plan.replace("- [ ] A", "- [x] Y\n- [x] Z\n- [ ] A") });
+  await run.steer({ type: "deliver", how: "merge" });
+  expect(run.repo.read("tasks.md")).toContain("- [x] A\n- [ ] Tidy\n- [x] B\n- [x] Tidy");
+  await (await run.steer({ type: "undo", task: "4" })).answer("keep");
+  await run.steer({ type: "deliver", how: "merge" });
+  expect(run.repo.read("tasks.md")).toContain("- [x] B\n- [ ] Tidy");
+});
+
+test("a tracked plan with uncommitted items is ticked in the file, and does not block delivery", async () => {
+  const run = await tracked({ before: (repo) => repo.write({ "tasks.md": `${LIST}* [ ] Four\r\n` }) });
+  expect((await run.steer({ type: "deliver", how: "merge" })).view.delivery.ok).toBe(true);
+  expect(run.repo.read("tasks.md")).not.toContain("[ ]");
+});
+
+test("a task that gsd-lite had not accepted is reviewed, and at L3 signed off, before its dependants start", async () => {
+  const todo = [
+    { id: "1.1", name: "Old", lifecycle: "checkpointed", level: "L3" },
+    {
+      id: "1.2",
+      name: "Next",
+      lifecycle: "pending",
+      requires: [{ kind: "task", id: "1.1", gate: "accepted" }],
+    },
+  ];
+  const run = await scenario({
+    files: { ".gsd/state.json": JSON.stringify({ project: "Demo", phases: [{ id: 1, name: "All", todo }] }) },
+    planAt: ".gsd/state.json",
+  });
+  expect([run.gates, run.calls("implementer")]).toEqual([["sign-off"], []]);
+  expect([(await run.answer("approve")).mode, run.file(".gsd/state.json").includes("checkpointed")]).toEqual([
+    "completed",
+    false,
+  ]);
 });

@@ -229,3 +229,18 @@ test("a new repository's first commit holds the folder's files, but no dependenc
   });
   expect(repo.git("-C", folder, "ls-tree", "-r", "--name-only", "HEAD")).toBe("app.js");
 });
+
+test("--yes given late takes the recommendations from there on, and leaves a suggestion marked as unconfirmed", async () => {
+  const run = await started({ analyst: analyses([question("Which database?", { suggested: "Postgres" })]) });
+  await run.start("Build a notes app", { yes: true });
+  expect([run.mode, run.calls("planner")[0].anchor.answers[0].answer]).toEqual([
+    "completed",
+    "Postgres (suggested by the repository, and not confirmed)",
+  ]);
+});
+
+test("a file's name is no answer to what the user wants to do", async () => {
+  await expect((await (await office()).start(undefined)).answer("answer", "prd.md")).rejects.toThrow(
+    "looks like a file",
+  );
+});

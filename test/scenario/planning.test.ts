@@ -215,3 +215,52 @@ test("a profile chooses the implementer's speciality, and a project can override
     "Our own review of demo\n",
   ]);
 });
+
+test("a critical finding on the plan that outlasts the revisions needs a waiver, even with --yes", async () => {
+  const run = await started({
+    ...yes,
+    planner: plans({ 1: { ...ALL, level: "L2" } }),
+    reviewer: [...Array(3).fill(finds(critical("Plain passwords"))), finds()],
+  });
+  expect([run.gates, run.calls("implementer")]).toEqual([["plan-unsound"], []]);
+  expect([(await run.answer("go-on")).mode, run.view.caveats.join()]).toEqual([
+    "completed",
+    expect.stringContaining("Plain passwords"),
+  ]);
+});
+
+test("a planner's list of excuses is no plan", async () => {
+  const run = await scenario({
+    planner: says({ plan: "I cannot split this:\n\n1. It is atomic\n2. It is tiny" }),
+    tasks: { 1: ["true", writes("a")] },
+  });
+  expect(run.landed()).toEqual(["1"]);
+});
+
+test("a chosen route holds through a revision", async () => {
+  const run = await (await (await atApproval({ planner: plans(TASKS, ROUTES) })).answer("2")).answer(
+    "revise",
+    "More",
+  );
+  expect([run.gates, run.calls("planner").at(-1).anchor.route]).toEqual([
+    ["before-implementation"],
+    "Database",
+  ]);
+});
+
+test("edits made while the planner works are saved, and the approval gate says where", async () => {
+  const edits =
+    'for file in "$PROJECT"/.stepwell/runs/*/phases/*.md; do echo "My late words" >> "$file"; done\n';
+  const run = await atApproval({
+    before: (repo) => Object.assign(repo.env, { PROJECT: repo.root }),
+    planner: [plans(), edits + plans()],
+  });
+  const saved = /saved in (.*)/.exec((await run.answer("revise", "More")).gate.detail)[1];
+  expect(run.repo.read(`${saved}/phases/${fs.readdirSync(`${saved}/phases`)[0]}`)).toContain("My late words");
+});
+
+test("an edit that puts new work under a landed task's id cannot be accepted", async () => {
+  const run = await stuck();
+  run.repo.write({ [run.plan]: run.repo.read(run.plan).replace("Task 1", "Add rate limiting") });
+  expect((await run.drive()).view.gates.at(-1).detail).toContain("Task 1 has landed");
+});

@@ -25,9 +25,7 @@ export async function resume(context: Context & { yes?: boolean }): Promise<Exit
   }
   if (view.live && !context.json)
     print("Another process drives this run. Following it; Ctrl-C leaves it running.");
-  const requests: Request[] = [{ type: "resume" }];
-  const approval = view.gates.find((gate) => gate.kind === "before-implementation");
-  if (context.yes && approval) requests.push({ type: "answer", gate: approval.id, option: "approve" });
+  const requests: Request[] = [{ type: "resume", yes: context.yes }];
   return (await drive({ context, project, run: view.run, interruption, requests })).status;
 }
 

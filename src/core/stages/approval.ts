@@ -5,14 +5,14 @@ import { translator } from "../language.ts";
 import { listAgents, listCommands, listOwnChecks, listRequirements } from "../listings.ts";
 import type { Task } from "../plan.ts";
 import { selected } from "../selection.ts";
-import { openSteps, type State } from "../state.ts";
+import { gatesOf, openSteps, type State } from "../state.ts";
 import { oneLine, shortCommit } from "../text.ts";
 import { type AnswerHandler, Turn } from "../turn.ts";
 import { runBudget } from "./budgets.ts";
 import { askCarriedQuestions, carryOver } from "./imported.ts";
 import { advanceIntake } from "./intake.ts";
 import { cancel } from "./lifecycle.ts";
-import { advancePlanning, beginOptimising, beginReplan } from "./planning.ts";
+import { advancePlanning, answerRoute, beginOptimising, beginReplan } from "./planning.ts";
 
 const TASKS_SHOWN = 60;
 
@@ -27,7 +27,7 @@ export function createRun(fields: Omit<RunCreated, "type" | "groups">, at: numbe
       left.filter(({ id }) => chosen.has(id)),
       settings,
     ),
-    ...others.map((id) => ({ tasks: [id] })),
+    ...[...others, ...(plan.carried?.unreviewed ?? [])].map((id) => ({ tasks: [id] })),
   ];
   const created: RunCreated = { type: "run-created", ...fields, groups };
   const turn = new Turn(initialState(created, at), at);
@@ -82,6 +82,18 @@ function seekApproval(turn: Turn): void {
   });
 }
 
+/** `--yes`, given late. It settles what it would have settled from the start. */
+export function preapprove(turn: Turn): void {
+  const { state } = turn;
+  if (state.approvedAt !== undefined || state.settings.preapproved) return;
+  turn.emit({ type: "preapproved" });
+  turn.withdraw(gatesOf(state, "agents", "requirements", "question", "before-implementation"));
+  for (const gate of gatesOf(state, "route")) {
+    turn.withdraw([gate]);
+    answerRoute(turn, { gate, option: gate.recommended as string, text: "" });
+  }
+}
+
 function approve(turn: Turn): void {
   turn.emit({ type: "plan-approved" });
   askCarriedQuestions(turn);
@@ -132,7 +144,7 @@ function describeForApproval(state: State): string {
       ),
     ...(left.length > TASKS_SHOWN ? [`  ${t`and ${t.count(left.length - TASKS_SHOWN, "more task")}`}`] : []),
     t`Its text: ${state.source.path}`,
-    ...section(t`Optimised:`, state.planNotes.slice(0, TASKS_SHOWN)),
+    ...section(t`What changed:`, state.planNotes.slice(0, TASKS_SHOWN)),
     ...section(t`Requirements:`, listRequirements(t, plan.requirements).slice(0, TASKS_SHOWN)),
     ...section(t`Research recommends:`, research ? [research.recommendation || research.summary] : []),
     ...section(t`Pitfalls:`, research?.pitfalls ?? []),

@@ -51,7 +51,22 @@ export const answerYourStep: AnswerHandler = (turn, { gate, option, text }) => {
   turn.need(unit, "accepted");
 };
 
-export function carryOver(turn: Turn, { decisions, research }: Carried): void {
+export function carryOver(turn: Turn, { decisions, research, unreviewed }: Carried): void {
+  // The other tool's word that a task is done is a claim like an agent's: it is checked, reviewed and, at L3, signed off.
+  for (const unit of unreviewed) {
+    const summary = "The plan's own tool records this as done, and had not accepted it.";
+    const attempt = {
+      summary,
+      files: [],
+      concerns: [],
+      tampering: [],
+      contractChanged: false,
+      alreadyDone: true,
+      tryByHand: [],
+    };
+    turn.emit({ type: "attempt-made", unit, attempt, byAgent: false });
+    turn.need(unitOf(turn.state, unit), "revalidate");
+  }
   for (const { summary, task, phase } of decisions)
     turn.decide("agent", summary, { unit: turn.state.unitOfTask.get(task ?? ""), phase });
   if (!research) return;

@@ -60,10 +60,13 @@ export function advanceIntake(turn: Turn, intake: Intake): void {
     for (const [index, question] of intake.questions.entries()) {
       if (question.answer !== undefined) continue;
       if (!intake.delegated) return askQuestion(turn, intake, index);
+      const taken = answerText(turn.t, question, question.recommended);
       turn.emit({
         type: "question-answered",
         index,
-        answer: answerText(turn.t, question, question.recommended),
+        answer: question.suggested
+          ? turn.t`${taken} (suggested by the repository, and not confirmed)`
+          : taken,
         recommended: true,
       });
     }
@@ -174,6 +177,7 @@ function toQuestion(
     why,
     options,
     recommended: (optionLabelled(options, wanted) ?? options[0])?.id,
+    suggested: !!suggested,
     reason: suggested ? t`The repository suggests this. It counts only once you confirm it.` : reason,
   };
 }

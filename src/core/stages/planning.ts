@@ -1,6 +1,6 @@
 // The planner drafts, code lints, a reviewer looks at what is risky, and only a sound plan is offered.
 
-import type { Gate, GateKind } from "../gates.ts";
+import type { Gate, GateKind, GateOption } from "../gates.ts";
 import type { Draft } from "../intake.ts";
 import type { Translator } from "../language.ts";
 import type { Plan } from "../plan.ts";
@@ -197,7 +197,37 @@ export function onPlanReviewed(
   const has = (wanted: string): boolean => findings.some(({ severity }) => severity === wanted);
   if ((has("critical") || has("important")) && revisions < REVISIONS)
     turn.emit({ type: "draft-returned", problems: lines, passedReview: !has("critical") });
+  else if (has("critical")) askOverruled(turn, lines);
   else offer(turn, plan, [...warnings, ...lines]);
+}
+
+function askOverruled(turn: Turn, findings: string[]): void {
+  const { t } = turn;
+  const goOn = {
+    id: "go-on",
+    label: t`Go on despite them`,
+    detail: t`The findings become risks, and the report shows your waiver.`,
+  };
+  askAboutDraft(turn, findings, [goOn]);
+}
+
+function askAboutDraft(turn: Turn, problems: string[], more: GateOption[]): void {
+  turn.ask({
+    kind: "plan-unsound",
+    question: turn.t`The planner could not make a sound plan. ${oneLine(problems[0] ?? "", 300)}`,
+    detail: problems.join("\n"),
+    options: [
+      {
+        ...REVISE,
+        id: "retry",
+        label: "Try again",
+        text: { required: false, prompt: "A hint for the planner (optional)" },
+      },
+      ...more,
+      turn.state.plan.tasks.length > 0 ? DISCARD : STOP,
+    ],
+    recommended: "retry",
+  });
 }
 
 function askUnsound(turn: Turn, draft: Draft): void {
@@ -209,22 +239,7 @@ function askUnsound(turn: Turn, draft: Draft): void {
     detail: "Takes them off the requirements, and logs that you did.",
     risk: "The result will lack them.",
   };
-  turn.ask({
-    kind: "plan-unsound",
-    question: t`The planner could not make a sound plan. ${oneLine(problemsOf(t, draft)[0] ?? "", 300)}`,
-    detail: problemsOf(t, draft).join("\n"),
-    options: [
-      {
-        ...REVISE,
-        id: "retry",
-        label: "Try again",
-        text: { required: false, prompt: "A hint for the planner (optional)" },
-      },
-      ...(errors.length === 0 ? [without] : []),
-      turn.state.plan.tasks.length > 0 ? DISCARD : STOP,
-    ],
-    recommended: "retry",
-  });
+  askAboutDraft(turn, problemsOf(t, draft), errors.length === 0 ? [without] : []);
 }
 
 function offer(turn: Turn, plan: Plan, risks: string[]): void {
@@ -255,15 +270,16 @@ function offer(turn: Turn, plan: Plan, risks: string[]): void {
 export function adoptPlan(turn: Turn, plan: Plan, risks: string[]): void {
   const { state, t } = turn;
   const revised = revise(state, plan);
-  const [changes, before] = state.planning?.optimising
-    ? [compare(state, revised).changes, criticalPath(state)]
-    : [];
+  const [changes, before] = [
+    state.plan.tasks.length > 0 ? compare(state, revised).changes : [],
+    criticalPath(state),
+  ];
   follow(turn, revised);
   const gain = t`The critical path goes from ${before} to ${criticalPath(state)}, where a medium task weighs 3. No item was lost.`;
   turn.emit({
     type: "risks-noted",
     risks,
-    notes: changes && [gain, ...changes],
+    notes: state.planning?.optimising ? [gain, ...changes] : changes,
   });
   turn.emit(
     turn.state.planning
@@ -281,6 +297,10 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
     turn.decide("user", t`Replanned. ${oneLine(gate.detail, 1000)}`);
     return adoptPlan(turn, plan, warnings);
   }
+  if (option === "go-on") {
+    turn.waive(t`Went on, although: ${oneLine(gate.detail, 1000)}`);
+    return offer(turn, plan, [...warnings, ...gate.detail.split("\n")]);
+  }
   if (option === "drop") {
     turn.waive(t`Dropped the requirement ${t.some(dropped, 50)}.`);
     const kept = { ...plan, requirements: plan.requirements.filter(({ id }) => !dropped.includes(id)) };
@@ -294,7 +314,7 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
     });
     return weigh(turn);
   }
-  const problems = problemsOf(t, draft as Draft);
+  const problems = gate.kind === "plan-unsound" ? gate.detail.split("\n") : problemsOf(t, draft as Draft);
   turn.emit({
     type: "planning-began",
     stage: "draft",
@@ -307,7 +327,16 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
   });
 };
 
-export function onPlanWritten(turn: Turn, _step: Step, { path, digest }: Outcomes["write-plan"]): void {
+export function onPlanWritten(
+  turn: Turn,
+  _step: Step,
+  { path, digest, replaced }: Outcomes["write-plan"],
+): void {
+  if (replaced) {
+    const text = turn.t`You edited the plan's files while the planner worked. Those edits are not in this plan; they are saved in ${replaced}`;
+    turn.emit({ type: "noted", text, units: [] });
+    turn.emit({ type: "risks-noted", risks: [text, ...turn.state.planRisks], notes: turn.state.planNotes });
+  }
   const from = turn.state.planning?.from;
   turn.emit({ type: "plan-seen", digest, followed: true, path });
   // A unit that the new plan changed has started afresh, and a phase is judged again. Only an untouched unit still fails.

@@ -43,7 +43,9 @@ export function onPreflight(turn: Turn, _step: Step, outcome: Outcomes["prefligh
   const { state, t } = turn;
   const { moved, edited, busy, unhealthyStack, findings } = outcome;
   const high = findings.find(({ grade, key }) => grade === "HIGH" && !state.waived.has(key));
-  const first = (moved && aboutMove(state, moved)) || (edited && askAboutEdits(turn, edited));
+  // The files are about to be written anew, from a plan that the user has just accepted.
+  const rewriting = state.planning?.stage === "write";
+  const first = (moved && aboutMove(state, moved)) || (edited && !rewriting && askAboutEdits(turn, edited));
   if (!first && noticeExpiry(turn)) return turn.withdraw(gatesOf(state, ...KINDS));
   const question =
     first ||

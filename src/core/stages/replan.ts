@@ -1,8 +1,8 @@
 // Edits to the plan's files.
 import type { Gate } from "../gates.ts";
-import type { Plan } from "../plan.ts";
+import { isImported, type Plan } from "../plan.ts";
 import { describeProblem } from "../plan-faults.ts";
-import { differences, keepFinished, lintRevision, revise } from "../revision.ts";
+import { differences, ignoredEdits, keepFinished, lintRevision, reusedIds, revise } from "../revision.ts";
 import type { EditedPlan } from "../steps.ts";
 import { oneLine } from "../text.ts";
 import type { AnswerHandler, Turn } from "../turn.ts";
@@ -14,15 +14,17 @@ export function askAboutEdits(turn: Turn, edited: EditedPlan): Omit<Gate, "id"> 
   const { state, t } = turn;
   const { digest } = edited;
   const plan = edited.plan && edited.errors.length === 0 ? revise(state, edited.plan) : undefined;
-  const changes = plan ? differences(state, plan) : [];
-  if (plan && changes.length === 0) {
+  const written = edited.plan && !isImported(edited.plan) ? edited.plan : undefined;
+  const reused = written ? reusedIds(state, written) : [];
+  const changes = plan ? [...differences(state, plan), ...(written ? ignoredEdits(state, written) : [])] : [];
+  if (plan && changes.length + reused.length === 0) {
     turn.emit({ type: "plan-seen", digest, followed: true });
     return undefined;
   }
   const errors = plan
     ? lintRevision(state, plan).filter(({ severity }) => severity === "error")
     : edited.errors;
-  const sound = plan && errors.length === 0;
+  const sound = plan && errors.length + reused.length === 0;
   if (sound && state.proposedPlan?.digest !== digest) turn.emit({ type: "plan-proposed", plan, digest });
   const accept = {
     id: "accept",
@@ -34,7 +36,7 @@ export function askAboutEdits(turn: Turn, edited: EditedPlan): Omit<Gate, "id"> 
     question: sound
       ? t`The plan's files have changed. Follow them?`
       : t`The plan's files have changed, and cannot be run as they are.`,
-    detail: (sound ? changes : errors.map(describeProblem)).join("\n"),
+    detail: (sound ? changes : [...errors.map(describeProblem), ...reused]).join("\n"),
     options: [
       ...(sound ? [accept] : []),
       {

@@ -11,8 +11,7 @@ export function caveatsOf(state: State): string[] {
   const accepted = units.filter((unit) => unit.need === "accepted" && !isByPerson(unit) && !unit.prepareFrom);
   const leftOut = (kind?: SkipKind): Unit[] =>
     units.filter((unit) => unit.skipped && unit.skipped.kind === kind);
-  const ticked = state.plan.tasks.filter((task) => task.done).map((task) => task.id);
-  const unreviewed = state.plan.carried?.unreviewed ?? [];
+  const ticked = state.plan.tasks.filter((task) => !state.unitOfTask.has(task.id)).map((task) => task.id);
   const about = (found: Unit[], what: string): string[] => {
     const ids = found.flatMap(taskIds);
     if (ids.length === 0) return [];
@@ -59,9 +58,6 @@ export function caveatsOf(state: State): string[] {
       ? [
           t`${t.count(ticked.length, "task")} came ticked in the plan, and went unchecked here: ${t.some(ticked)}.`,
         ]
-      : []),
-    ...(unreviewed.length > 0
-      ? [t`The plan's own tool had not finished reviewing ${t.some(unreviewed)}.`]
       : []),
     ...state.decisions
       .filter(({ waiver }) => waiver)

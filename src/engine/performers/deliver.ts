@@ -105,7 +105,7 @@ async function mergeIntoBase(
   // A branch with no commit yet exists only as what a checkout's HEAD names.
   if (!base && !checkout)
     throw new UserError(`The branch ${name} is gone. Create it again, or merge ${state.branch} yourself.`);
-  const { tree, conflicts } = await ontoBase(git, state, base ?? source, source);
+  const { tree, conflicts } = await ontoBase(repository, state, base ?? source, source);
   if (conflicts.length > 0) {
     throw new UserError(
       `${name} now conflicts with the run in ${some(conflicts)}. Merge ${name} into ${state.branch}, then deliver again.`,

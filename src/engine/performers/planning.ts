@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Plan } from "../../core/plan.ts";
+import { isImported, type Plan } from "../../core/plan.ts";
 import {
   analystAnchor,
   type Papers,
@@ -46,12 +46,14 @@ export const plan: Performer<"plan"> = async (step, context) => {
   const text = outcome.ending.kind === "result" ? outcome.ending.result.plan : "";
   // Models like to wrap a document in a fence.
   const bare = text.trim().replace(/^(`{3,})(?:md|markdown)?\r?\n([\s\S]*)\n\1$/, "$2");
-  return {
-    ...outcome,
-    reading: bare
-      ? readPlan([{ text: bare }], { name: state.intake?.title ?? state.plan.title, independent: false })
-      : undefined,
-  };
+  const reading = bare
+    ? readPlan([{ text: bare }], { name: state.intake?.title ?? state.plan.title, independent: false })
+    : undefined;
+  // A bare list is read as a checklist from a person. From a model it is as likely the reasons for having no plan.
+  const isPlan =
+    reading &&
+    (!isImported(reading.plan) || reading.plan.tasks.length === 0 || /^\s*[-*+] \[ \]/m.test(bare));
+  return { ...outcome, reading: isPlan ? reading : undefined };
 };
 
 export const reviewPlan: Performer<"review-plan"> = (step, context) =>

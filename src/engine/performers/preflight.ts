@@ -76,15 +76,15 @@ function unresolved({ repository }: StepContext, conflicted: string[]): string |
 }
 
 async function baseMove(
-  { repository: { git }, state }: StepContext,
+  { repository, state }: StepContext,
   commit?: string,
 ): Promise<Parameters<typeof gradeWorkspace>[2]["base"]> {
   if (commit === undefined || commit === state.base.commit) return undefined;
   // A base with no history in common cannot be merged at all.
-  const merged = ontoBase(git, state, commit, state.tip).catch(() => ({ conflicts: ["."] }));
+  const merged = ontoBase(repository, state, commit, state.tip).catch(() => ({ conflicts: ["."] }));
   return {
     commit,
-    changed: await git.changedFiles(state.base.commit, commit),
+    changed: await repository.git.changedFiles(state.base.commit, commit),
     conflicts: (await merged).conflicts,
   };
 }

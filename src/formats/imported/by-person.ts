@@ -17,6 +17,7 @@ const AUTHORS =
   /^(?:write|create|add|implement|build|fix|update|document|automate|refactor|define|prepare|remove|replace)\b|^(?:编写|撰寫|创建|建立|实现|實作|修复|添加)/i;
 /** "Deploy script", "Push notifications in src/push.ts": a thing to be made. */
 const THING = any(
+  "^\\w+ (?:button|page|hook|command)\\b",
   "^\\w+ (?:[\\w-]+ )?(?:scripts?|config(?:uration)?s?|workflows?|pipelines?|docs|documentation|guide|button|gate|command|hooks?|page|notes|previews?|automation|logic|support|tests?)\\b(?! (?:to|on) )",
   "\\bin [\\w./-]+/[\\w.-]+\\.\\w",
   "\\b(?:locally|localhost|local (?:cluster|network|node|env\\w*))\\b",

@@ -7,7 +7,7 @@ const PHASE =
   /^\P{L}{0,8}(?:(?:phase|fase|milestone|sprint|阶段|階段|フェーズ) ?(?:\d|[A-Z]\b|[一二三四五六七八九十])|第.{1,3}(?:阶段|階段))/iu;
 const WORDED = /^\W{0,4}(?:task|step|任务|任務|步骤)/i;
 const CRITERIA =
-  /^\P{L}{0,8}(?:(?:acceptance|success|exit|completion) criteria|definition of done|done when|验收标准|驗收標準)\P{L}{0,8}$/iu;
+  /^\P{L}{0,8}(?:(?:acceptance|success|exit|completion) criteria|definition of done|done when|out of scope|non-goals|不在范围内|验收标准|驗收標準)\P{L}{0,8}$/iu;
 /** Below a task these label its criteria. As a plan's own heading they could be a phase. */
 const TASK_CRITERIA = /^\P{L}{0,8}(?:acceptance|verification|validation|dod|验收|驗收)\P{L}{0,8}$/iu;
 const TESTS = /\btests?\b|\btesting\b|\btdd\b|测试|測試|テスト/i;

@@ -28,6 +28,9 @@ const CONVENTIONS = [
   "GEMINI.md",
   ".github/copilot-instructions.md",
   ".cursorrules",
+  "AI_PROJECT.md",
+  "AI_WORKSPACE.md",
+  "REQUIREMENTS.md",
   ".specify/memory/constitution.md",
   "memory/constitution.md",
 ];

@@ -16,7 +16,6 @@ export const progress: Record<string, string> = {
   "landed but never accepted, so reviews or their findings are still open":
     "已合入但未验收，评审或其发现的问题尚未了结",
   "{0} came ticked in the plan, and went unchecked here: {1}.": "有 {0}在计划中原已勾选，本次未做检查：{1}。",
-  "The plan's own tool had not finished reviewing {0}.": "计划原先所用的工具尚未完成对 {0} 的评审。",
   "Your waiver {0}: {1}": "你的豁免 {0}：{1}",
   "accepted with critical findings open": "在严重问题未解决的情况下被验收",
   "done in degraded mode": "以降级模式完成",

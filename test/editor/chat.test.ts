@@ -258,7 +258,7 @@ inEditor("the editor's models and its chat", () => {
     expect(repository.git("show", "stepwell/say-hello:notes/hello.md")).toBe("# Hello");
   });
 
-  step("a PRD, another tool's goal and another tool's plan each start a run", async () => {
+  step("a run starts from a PRD, from nothing, and from another tool's goal or plan", async () => {
     const requirements = [{ text: "It is polite." }];
     const questions = [{ question: "How formal?", options: ["Very", "Not at all"] }];
     model.script = ({ text }) =>
@@ -278,6 +278,20 @@ inEditor("the editor's models and its chat", () => {
     await ui.menuAction(/^Write a farewell/, "Cancel");
     await ui.confirm("Cancel Run");
     await response().getByText("Write a farewell: cancelled").waitFor();
+
+    await ui.command("Stepwell: Start from PRD…");
+    await ui.openInDialog(path.join(repository.root, "docs/prd.txt"));
+    await ui.asked("Are these the requirements?");
+    await ui.choice("Cancel").click();
+
+    await act({ chat: "@stepwell /start" });
+    await response().getByRole("button", { name: "Describe it" }).waitFor();
+    await ui.row("What do you want to do?").click();
+    await ui.type("What do you want to do?", "Wave goodbye");
+    await ui.asked("Are these the requirements?");
+    expect(asked("Wave goodbye")).toHaveLength(1);
+    await ui.choice("Cancel").click();
+    await response().getByText("Wave goodbye: cancelled").waitFor();
 
     await ui.command("Stepwell: Optimise Plan…");
     await ui.choice(".taskmaster").waitFor();

@@ -36,8 +36,11 @@ export async function startEditor({ programs, repository, vsixes, settings, args
   for (const profile of [".profile", ".zprofile"])
     fs.writeFileSync(path.join(repository.home, profile), `export PATH='${env.PATH}'\n`);
   const folders = ["--user-data-dir", data, "--extensions-dir", extensions];
-  fs.mkdirSync(path.join(data, "User"), { recursive: true });
-  fs.writeFileSync(path.join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...settings }));
+  // A server takes the settings that name a program from the machine's file.
+  for (const scope of ["User", "Machine"])
+    repository.write({
+      [path.join(data, scope, "settings.json")]: JSON.stringify({ ...SETTINGS, ...settings }),
+    });
   await promisify(execFile)(
     programs.codeServer,
     [...folders, ...vsixes.flatMap((vsix) => ["--install-extension", vsix])],

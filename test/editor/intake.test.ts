@@ -93,7 +93,7 @@ inEditor("a user with an empty folder and no agent", () => {
     fs.rmSync(path.join(repository.root, ".git"), { recursive: true });
     const model = new ScriptedModel();
     model.script = script;
-    const { env } = opencode.setUp(await serveModel(model, opencode.speech, onTestFinished));
+    const { env } = opencode.setUp(await serveModel(model, opencode, onTestFinished));
     const [command] = opencode.program();
     // The stand-in for npm "installs" the OpenCode that the tests have.
     const npm = path.join(repository.bin, "npm");

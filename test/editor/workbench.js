@@ -77,7 +77,10 @@ export function workbench(page) {
         await input.fill(file, { timeout: 3000 });
         await choice(path.basename(file)).waitFor({ timeout: 3000 });
         await input.press("Enter");
-        await input.waitFor({ state: "hidden", timeout: 3000 });
+        await page
+          .locator(".quick-input-widget")
+          .getByRole("button", { name: /^(OK|Start)$/ })
+          .waitFor({ state: "hidden", timeout: 3000 });
         return true;
       }).toBe(true);
     },

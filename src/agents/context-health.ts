@@ -1,8 +1,8 @@
+import { CONTEXT_WARNING } from "../core/settings.ts";
 import { firstLines } from "../core/text.ts";
 import type { Dispatch } from "./port.ts";
 import { TOOL_NAME } from "./submission.ts";
 
-const LOW = 0.4;
 const CRITICAL = 0.2;
 /** With less, the next brief alone could make it low, and it would hand over with nothing done. */
 const WORTH_CONTINUING = 0.55;
@@ -28,7 +28,7 @@ export class ContextHealth {
 
   /** It is time to hand over. */
   get low(): boolean {
-    return this.#dispatch.handsOver && this.#least < LOW;
+    return this.#dispatch.handsOver && this.#least < CONTEXT_WARNING;
   }
 
   /** There is no room to write a note first. */

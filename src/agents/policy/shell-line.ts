@@ -31,17 +31,23 @@ const REDIRECTIONS = new Map<string, "writes" | "reads">([
 /** Redirections that write no file. */
 const HARMLESS_REDIRECTIONS = /[ \t]+(?:2>&1|[12]?>[ \t]?\/dev\/null)(?=$|[ \t\n;|&])/g;
 
+const QUOTED_OR_BREAK = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|\n/gs;
+/** What they mean outside quotes, where the parser would read a space. */
+const LINE_BREAKS = new Map([
+  ["\n", " ; "],
+  ["\\\n", ""],
+]);
+
 export function readLine(line: string): Line {
-  // The parser reads a backtick as a letter and a line break as a space, and shells disagree on $'\…'.
-  let exact = !/[`\r\v\f]|\$'.*\\|<</.test(line) && !(line.includes("\n") && /['"\\#]/.test(line));
+  // The parser reads a backtick as a letter, and shells disagree on $'\…'.
+  let exact = !/[`\r\v\f]|\$'.*\\|<</s.test(line);
   // Windows shells expand and escape differently from the one that the parser knows.
-  if (process.platform === "win32" && /[%^\\'@]/.test(line)) exact = false;
+  if (process.platform === "win32" && /[%^\\'@\n]/.test(line)) exact = false;
   // The body of a here-document is text, whatever commands it speaks of.
   const text = line
     .replace(/(<<.*)\n[\s\S]*/, "$1")
     .replace(HARMLESS_REDIRECTIONS, " ")
-    .replaceAll("\\\n", " ")
-    .replaceAll("\n", " ; ");
+    .replace(QUOTED_OR_BREAK, (found) => LINE_BREAKS.get(found) ?? found);
   let entries: ParseEntry[];
   try {
     entries = parse(text, () => {

@@ -126,7 +126,7 @@ export type Event =
   | { type: "plan-approved" }
   | { type: "plan-proposed"; plan: Plan; digest: string }
   | { type: "plan-revised"; plan: Plan; dropped: string[]; groups: Grouping[] }
-  | { type: "plan-seen"; digest: string; followed: boolean; path?: string }
+  | { type: "plan-seen"; digest: string; followed: boolean; path?: string; files?: string[] }
   /** With no parts, it could not be split. */
   | { type: "task-split"; units: string[]; parts: Task[] }
   | { type: "task-added"; task: Task; first?: boolean; from?: Step<"prepare">["from"]; undoes?: string[] }

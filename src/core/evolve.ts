@@ -105,6 +105,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       if (event.followed) state.source = { path: event.path ?? state.source.path, digest: event.digest };
       else state.declinedDigest = event.digest;
       state.proposedPlan = undefined;
+      state.planFiles = event.files ?? state.planFiles;
       return;
     case "plan-revised":
       setPlan(state, event.plan);

@@ -169,6 +169,8 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   proposedPlan?: { plan: Plan; digest: string };
   /** Edits to the plan's files that the user chose not to follow. */
   declinedDigest?: string;
+  /** Where Stepwell wrote the plan itself. */
+  planFiles?: string[];
   proposedCommands?: Commands;
 
   tip: string;

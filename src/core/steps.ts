@@ -140,7 +140,7 @@ export interface Outcomes {
   "review-plan": AgentOutcome<"reviewer">;
   "read-plan": { edited?: EditedPlan };
   /** `replaced` is where edits that nobody had seen yet were saved. */
-  "write-plan": { path: string; digest: string; replaced?: string };
+  "write-plan": { path: string; digest: string; files?: string[]; replaced?: string };
   preflight: {
     moved?: BranchMove;
     edited?: EditedPlan;

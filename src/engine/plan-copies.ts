@@ -110,7 +110,12 @@ export async function publishPlan(folder: RunFolder, state: State): Promise<Outc
   const { digest, files } = await loadPlan(folder.plan, state.settings);
   await copyPlan(folder, folder.plan, files, digest);
   // After a kill, the files may be this step's own earlier work.
-  return { path: folder.plan, digest, replaced: edited && edited.digest !== digest ? replaced : undefined };
+  return {
+    path: folder.plan,
+    digest,
+    files,
+    replaced: edited && edited.digest !== digest ? replaced : undefined,
+  };
 }
 
 /** Reads the plan again whenever its files have been saved, until the result is called. */

@@ -308,6 +308,7 @@ test("a running task can be taken over with its edits so far, and the chat gets 
   await run.project.steer(run.id, { type: "take-over", task: "1", inChat: true });
   expect((await driving).mode).toBe("awaiting_clear");
   expect(await run.project.brief(run.id, "1")).toMatch(new RegExp(`${run.gate.folder}[^]*Make it whole`));
+  await expect(run.steer({ type: "take-over", task: "1" })).rejects.toThrow("cannot be done");
   fs.renameSync(`${run.gate.folder}/half`, `${run.gate.folder}/whole`);
   expect((await run.answer("hand-back")).files()).toEqual(["README.md", "whole"]);
 });

@@ -15,6 +15,7 @@ import { cancel } from "./lifecycle.ts";
 import { advancePlanning, answerRoute, beginOptimising, beginReplan } from "./planning.ts";
 
 const TASKS_SHOWN = 60;
+const FILES_SHOWN = 6;
 
 export function createRun(fields: Omit<RunCreated, "type" | "groups">, at: number): Event[] {
   const { plan, settings } = fields;
@@ -78,7 +79,7 @@ function seekApproval(turn: Turn): void {
     ],
     recommended: "approve",
     reason: t`The plan has no errors.`,
-    files: [source.path],
+    files: turn.state.planFiles?.slice(0, FILES_SHOWN) ?? [source.path],
   });
 }
 

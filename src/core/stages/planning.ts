@@ -330,7 +330,7 @@ export const answerDraft: AnswerHandler = (turn, { gate, option, text }) => {
 export function onPlanWritten(
   turn: Turn,
   _step: Step,
-  { path, digest, replaced }: Outcomes["write-plan"],
+  { path, digest, files, replaced }: Outcomes["write-plan"],
 ): void {
   if (replaced) {
     const text = turn.t`You edited the plan's files while the planner worked. Those edits are not in this plan; they are saved in ${replaced}`;
@@ -338,7 +338,7 @@ export function onPlanWritten(
     turn.emit({ type: "risks-noted", risks: [text, ...turn.state.planRisks], notes: turn.state.planNotes });
   }
   const from = turn.state.planning?.from;
-  turn.emit({ type: "plan-seen", digest, followed: true, path });
+  turn.emit({ type: "plan-seen", digest, followed: true, path, files });
   // A unit that the new plan changed has started afresh, and a phase is judged again. Only an untouched unit still fails.
   const unit = turn.state.units.get(from?.units?.[0] ?? "");
   endPlanning(turn, unit?.startedAt === undefined ? undefined : from);

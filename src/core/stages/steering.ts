@@ -34,6 +34,7 @@ export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] 
     undo: unit.commits.length > 0 && state.first === undefined && !unit.undoes,
     "take-over":
       !state.ended &&
+      !gates.some(({ kind }) => kind === "taken-over") &&
       (unit.need === "implement" || (stuck && unit.need !== "hand-over")) &&
       (unit.blockers === 0 || unit.startedAt !== undefined),
     note: !state.ended && unit.need === "implement",

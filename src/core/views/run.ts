@@ -162,7 +162,7 @@ export function runView(state: State, { live, activity, now }: Presence): RunVie
   const shown = live ? next(state).filter((step) => step.kind !== "publish") : [];
   return {
     run: state.run,
-    title: state.plan.title,
+    title: (state.plan.tasks.length === 0 && state.intake?.title) || state.plan.title,
     branch: state.branch,
     base: state.base.branch,
     tip: state.tip,

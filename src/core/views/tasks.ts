@@ -73,7 +73,7 @@ function noteOn(state: State, unit: Unit, moving: boolean): string {
   }
   const [gate] = unit.gates;
   if (gate) return t`waits for you (${gate.id})`;
-  if (state.ended) return "";
+  if (state.ended || state.approvedAt === undefined) return "";
   if (unit.startedAt === undefined && unit.blockers > 0) {
     const tasks = unit.dependencies
       .filter((each) => releaseOf(each.unit) < each.awaits)
@@ -102,6 +102,7 @@ export function taskView(state: State, task: Task, moving: boolean): TaskView {
     summary: unit?.attempt?.summary ?? "",
     lastFailure: unit?.failures.at(-1)?.summary ?? null,
     findings: unit ? [...unit.openFindings, ...unit.findings] : [],
+    gate: unit?.gates.values().next().value?.id ?? null,
     can: allowedFor(state, unit),
     usage: unit ? addUsage(noUsage(), unit.usage, 1 / unit.tasks.length) : noUsage(),
   };

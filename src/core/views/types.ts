@@ -44,6 +44,8 @@ export interface TaskView {
   summary: string;
   lastFailure: string | null;
   findings: Finding[];
+  /** The id of the gate that it waits at. */
+  gate: string | null;
   /** The requests that the run would accept for this task now. */
   can: ("retry" | "skip" | "undo" | "take-over" | "note")[];
   usage: Usage;

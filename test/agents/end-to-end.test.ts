@@ -1,9 +1,11 @@
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { openProject } from "../../src/engine/project.ts";
 import { installedCli } from "../support/installed-cli.ts";
 import { createRepository } from "../support/repository.ts";
-import { gemini, opencode } from "./real-agents.ts";
-import { inOrder, type Move, type Request, startModel } from "./scripted-model.ts";
+import { RESOURCES } from "../support/scenario.ts";
+import { BACK_ENDS } from "./back-ends.ts";
+import { inOrder, type Move, type Request, ScriptedModel } from "./scripted-model.ts";
 
 const PLAN = `---
 stepwell: 1
@@ -46,28 +48,37 @@ function script(request: Request): Move {
   // The first attempt says "done" of wrong work; only being told of the failed check puts it right.
   const separator = says("The last attempt was wrong") ? ", " : " ";
   const greeting = `require("./salutation.js") + "${separator}" + require("./name.js")`;
-  return inOrder(exporting("greeting.js", greeting), { run: "node check.js" }, done("Joined them."))(request);
+  return inOrder(
+    { run: "rm -f greeting.js" },
+    exporting("greeting.js", greeting),
+    { run: "node check.js" },
+    done("Joined them."),
+  )(request);
 }
 
-test.each([opencode, gemini])(
-  "$name completes a plan with dependencies through the installed CLI",
-  async (real) => {
+test.for(BACK_ENDS)(
+  "$name completes a plan with dependencies",
+  { timeout: 300_000 },
+  async (backEnd, { skip }) => {
+    skip(backEnd.missing === true);
     const repository = createRepository({ "plan.md": PLAN, "check.js": CHECK });
     onTestFinished(repository.remove);
-    const model = await startModel(real.speech);
+    const model = new ScriptedModel();
     model.script = script;
-    const { command, args, env } = real.launch(model.url, repository.home);
-    const config = {
-      agent: "real",
-      agents: { real: { acp: [command, ...args], env } },
-      checks: ["node check.js"],
-    };
-    repository.commit({ ".stepwell/config.json": JSON.stringify(config) });
+    const { config, languageModel } = await backEnd.install(repository, model, onTestFinished);
+    repository.commit({
+      ".stepwell/config.json": JSON.stringify({ ...config, checks: ["node check.js"], jobs: 2 }),
+    });
     const before = repository.snapshot();
+    const { root, env } = repository;
     const cli = await installedCli();
-    const stepwell = execa({ cwd: repository.root, env: repository.env, extendEnv: false, stdin: "ignore" });
+    const stepwell = execa({ cwd: root, env, extendEnv: false, stdin: "ignore" });
 
-    await stepwell(cli, ["run", "plan.md", "--yes", "--jobs", "2"], { timeout: 240_000 });
+    // The editor's models are the one agent that the CLI cannot drive.
+    if (languageModel) {
+      const project = await openProject(root, { resources: RESOURCES, env, languageModel });
+      await project.drive(await project.create("plan.md", { yes: true }));
+    } else await stepwell(cli, ["run", "plan.md", "--yes"], { timeout: 240_000 });
 
     const status = JSON.parse((await stepwell(cli, ["status", "--json"])).stdout);
     expect(status).toMatchObject({
@@ -89,5 +100,4 @@ test.each([opencode, gemini])(
     expect(told("You are the reviewer")).toContain("module.exports");
     expect(repository.snapshot()).toEqual(before);
   },
-  300_000,
 );

@@ -152,3 +152,23 @@ test.each([
 ])("the time to come back in %j", async (message, seconds) => {
   expect(await statedTime(message, NOW)).toBe(seconds && NOW + seconds * 1000);
 });
+
+test("a command agent finds the MCP servers in a file that lasts only as long as it does", async () => {
+  const bench = createBench();
+  const server = (name: string) => ({
+    name,
+    url: "https://docs.example",
+    headers: { Authorization: `Bearer \${${name}}` },
+  });
+  await bench.dispatch(shell('cp "$STEPWELL_MCP" mcp'), {
+    env: { ...bench.env, SET: "token" },
+    mcpServers: [server("SET"), server("UNSET")],
+  });
+  expect(JSON.parse(bench.read("mcp"))).toEqual({
+    mcpServers: {
+      SET: { type: "http", url: "https://docs.example", headers: { Authorization: "Bearer token" } },
+    },
+  });
+  expect(bench.log.tail()).toContain("UNSET is not set");
+  expect(bench.exists("../exchange/mcp.json")).toBe(false);
+});

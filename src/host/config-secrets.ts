@@ -12,7 +12,7 @@ export function commandsOf({ setup, teardown, checks }: Commands): string[] {
   return [...setup, ...teardown, ...checks.map((check) => check.command)];
 }
 
-export function addressOf(server: McpServer): string {
+function addressOf(server: McpServer): string {
   return "url" in server ? server.url : [server.command, ...server.args].join(" ");
 }
 

@@ -46,7 +46,7 @@ export const command: BackEnd = {
   },
 };
 
-export const editor: BackEnd = {
+const editor: BackEnd = {
   name: "editor",
   kind: "editor",
   otherModel: ["other", "other"],

@@ -30,6 +30,8 @@ export interface Dispatch<Of extends Role = Role> {
   askPermission(action: string): Promise<PermissionAnswer>;
   /** The share of the context that is left, from 0 to 1, whenever the back end learns it. */
   onContext(remaining: number): void;
+  /** Hands over a way to read what has been used so far, for a dispatch that is stopped before it can say. */
+  onMeter?(read: () => Omit<Usage, "minutes">): void;
   /** End with `handover` when the context runs low. Otherwise go on as long as it lasts. */
   handsOver: boolean;
   /** The user's own, for this role. */

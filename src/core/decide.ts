@@ -38,6 +38,7 @@ export type Input =
   | { type: "request"; request: Request; unattended?: boolean }
   /** A process has begun to drive the run. */
   | { type: "attach" }
+  | Extract<Event, { type: "spent" }>
   /** The plan's files changed under a live run. */
   | { type: "edited"; edited: EditedPlan }
   | { type: "outcome"; step: string; outcome: Outcomes[StepKind] }
@@ -97,6 +98,8 @@ function receive(turn: Turn, input: Input): void {
       return onRequest(turn, input.request);
     case "attach":
       return onAttach(turn);
+    case "spent":
+      return turn.emit({ ...input, units: input.units.filter((id) => turn.state.units.has(id)) });
     case "edited":
       return onEdited(turn, input.edited);
     case "outcome":

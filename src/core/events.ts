@@ -6,7 +6,7 @@ import type { Draft, Intake, Opening, Question, Research } from "./intake.ts";
 import type { Level, Plan, Task } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { Finding } from "./results.ts";
-import type { Commands, Settings, Usage } from "./settings.ts";
+import type { Commands, Role, Settings, Usage } from "./settings.ts";
 import type { Step, VerifyPurpose, Work, WorkspaceFinding } from "./steps.ts";
 
 /** What a unit needs next. A step or a gate may be open on it besides. */
@@ -143,6 +143,8 @@ export type Event =
   | { type: "checks-excused"; commands: string[]; excuse: "tolerated" | "dormant" }
   | { type: "step-started"; step: Step }
   | { type: "step-ended"; id: string; usage?: Usage; log?: string }
+  /** By a step that was stopped before it could report. */
+  | { type: "spent"; role: Role; units: string[]; usage: Usage }
   | { type: "step-stalled"; id: string }
   | { type: "stalls-lifted" }
   | { type: "time-passed"; ms: number; steps: string[] }

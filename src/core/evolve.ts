@@ -4,7 +4,7 @@ import { evolveUnit, regroup, setPlan } from "./evolve-units.ts";
 import type { Gate } from "./gates.ts";
 import { languageOf } from "./language.ts";
 import { changeUnit, emptySchedule, handOff } from "./schedule.ts";
-import { CONTEXT_WARNING } from "./settings.ts";
+import { CONTEXT_WARNING, type Role, type Usage } from "./settings.ts";
 import { type OpenStep, phaseOf, type State, type Unit, unitOf } from "./state.ts";
 import { roleOf } from "./steps.ts";
 import { addUsage, noUsage } from "./usage.ts";
@@ -186,18 +186,17 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     }
     case "step-ended": {
-      const step = state.steps.get(event.id)?.step;
-      const [units, role] = [step?.units ?? [], step && roleOf(step)];
-      if (role && event.usage)
-        state.usageByRole[role] = addUsage(state.usageByRole[role] ?? noUsage(), event.usage);
+      const { step } = state.steps.get(event.id) as OpenStep;
       state.steps.delete(event.id);
-      if (event.usage) addUsage(state.usage, event.usage);
-      changeUnits(state, units, (unit) => {
+      changeUnits(state, step.units, (unit) => {
         unit.step = undefined;
-        if (event.usage) addUsage(unit.usage, event.usage, 1 / units.length);
       });
+      if (event.usage) charge(state, roleOf(step), step.units, event.usage);
       return;
     }
+    case "spent":
+      charge(state, event.role, event.units, event.usage);
+      return;
     case "step-stalled":
       for (const open of state.steps.values()) open.stalled ||= open.step.id === event.id;
       return;
@@ -330,4 +329,10 @@ function recordChecks(state: State, event: Extract<Event, { type: "checked" }>, 
       unit.provesNothing = relevant.filter(({ status }) => status === "passed").map(({ command }) => command);
     } else for (const result of relevant) unit.evidence.push({ type: "check", at, purpose, result });
   });
+}
+
+function charge(state: State, role: Role | undefined, units: string[], usage: Usage): void {
+  addUsage(state.usage, usage);
+  if (role) state.usageByRole[role] = addUsage(state.usageByRole[role] ?? noUsage(), usage);
+  for (const id of units) addUsage(unitOf(state, id).usage, usage, 1 / units.length);
 }

@@ -4,15 +4,17 @@ import { messageOf } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { next } from "../core/next.ts";
 import type { Request } from "../core/requests.ts";
+import type { Role } from "../core/settings.ts";
 import { askingSteps } from "../core/stages/interruptions.ts";
 import type { State } from "../core/state.ts";
-import type { Step } from "../core/steps.ts";
+import { roleOf, type Step } from "../core/steps.ts";
 import { oneLine } from "../core/text.ts";
+import { addUsage, noUsage } from "../core/usage.ts";
 import { isAtRest } from "../core/views/run.ts";
 import { redactDeep } from "../host/secrets.ts";
 import { SetupFailure } from "../host/slots/setup.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Workshop } from "./performers/context.ts";
+import type { StepContext, Workshop } from "./performers/context.ts";
 import { perform } from "./performers/index.ts";
 import { Permissions } from "./permissions.ts";
 
@@ -101,8 +103,16 @@ export class Session {
 
   private launch(step: Step): void {
     const controller = new AbortController();
-    const landed = this.fly(step, controller.signal).then(async (input) => {
-      if (input) await this.report(input);
+    const meters: StepContext["meters"] = [];
+    const landed = this.fly(step, controller.signal, meters).then(async (input) => {
+      const decided = input && (await this.submit(input).catch(() => undefined));
+      const counted =
+        input?.type === "outcome" && decided && "events" in decided && decided.events.length > 0;
+      if (!counted && meters.length > 0 && !this.failure) {
+        // Its time is in the journal already, from the ticks.
+        const usage = meters.reduce((sum, read) => addUsage(sum, { ...read(), minutes: 0 }), noUsage());
+        await this.report({ type: "spent", role: roleOf(step) as Role, units: step.units, usage });
+      }
       this.flights.delete(step.id);
       this.activity.delete(step.id);
       // A step that was held back may be wanted again by now.
@@ -111,7 +121,11 @@ export class Session {
     this.flights.set(step.id, { controller, landed });
   }
 
-  private async fly(step: Step, signal: AbortSignal): Promise<Input | undefined> {
+  private async fly(
+    step: Step,
+    signal: AbortSignal,
+    meters: StepContext["meters"],
+  ): Promise<Input | undefined> {
     const { redact } = this.workshop.pool.blueprint;
     const earlierMs = this.workshop.state.steps.get(step.id)?.elapsed ?? 0;
     let tenth: number | undefined;
@@ -119,6 +133,7 @@ export class Session {
       const outcome = await perform(step, {
         ...this.workshop,
         signal,
+        meters,
         resumed: !this.fresh.delete(step.id),
         onActivity: (text) => {
           this.activity.set(step.id, oneLine(redact(text)));

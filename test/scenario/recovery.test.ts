@@ -319,6 +319,8 @@ test("a note reaches a running task's agent, which keeps its edits and loses no 
   await until(() => run.flagged("working"));
   await run.project.steer(run.id, { type: "note", task: "1", text: "Call it whole" });
   await driving;
+  // The call that was cut short counts too.
+  expect(run.view.usageByRole.implementer.dispatches).toBe(2);
   expect([run.files(), run.task("1").attempts, run.calls("implementer")[1].anchor.direction]).toEqual([
     ["README.md", "whole"],
     1,

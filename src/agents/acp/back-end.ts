@@ -27,6 +27,7 @@ export class AcpBackEnd {
     const brief = this.#prompts.brief(dispatch.anchor);
     const watchdog = new Watchdog(dispatch.timeoutMs, dispatch.silenceMs);
     const conversation = new Conversation(dispatch, this.#prompts, watchdog);
+    dispatch.onMeter?.(() => conversation.usage);
     dispatch.log.write(`[stepwell] ${dispatch.anchor.role} started\n`);
     try {
       const ending = await this.#run(agent, dispatch, { brief, watchdog, conversation });

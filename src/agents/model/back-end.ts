@@ -65,6 +65,7 @@ export class ModelBackEnd {
       const chat = kept?.key === key ? kept.chat : new Chat();
       if (continuation !== undefined) this.#kept.delete(folder);
       loop = new Loop({ dispatch, editor, model, watchdog, signal }, chat, this.#prompts);
+      dispatch.onMeter?.(() => loop?.usage ?? { dispatches: 1 });
       const ending = await loop.run(brief);
       if (continuation !== undefined && ending.kind === "result" && loop.health.worthContinuing) {
         this.#kept.set(folder, { key, chat });

@@ -50,7 +50,7 @@ export function wasOut<Of extends Role>(turn: Turn, agent: AgentSpec, ending: Ag
   if (covered || (!needsPerson && count <= limits.outages)) return true;
   const name = oneLine(agent.name, 60);
   const question = {
-    login: t`The agent ${name} is not logged in. Start it once in a terminal and log in, then try again.`,
+    login: t`The agent ${name} is not logged in. ${oneLine(ending.message, 200)}`,
     "cannot-start": t`The agent ${name} cannot start. Install it or mend its command, then try again.`,
     "rate-limit": t`The agent ${name} is still rate-limited after ${count} tries.`,
     outage: t`The agent ${name} is still unavailable after ${count} tries.`,

@@ -1,4 +1,5 @@
 import type { Agent, PermissionAnswer } from "../../agents/port.ts";
+import type { Usage } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import type { Outcomes, Step, StepKind } from "../../core/steps.ts";
 import type { Repository } from "../../host/git/repository.ts";
@@ -29,6 +30,8 @@ export interface StepContext extends Workshop {
   resumed: boolean;
   onActivity(text: string): void;
   onContext(remaining: number): void;
+  /** For each agent call, what it has used so far. That counts even if the step never reports. */
+  meters: (() => Omit<Usage, "minutes">)[];
   /** Adds a line to the run's history. */
   remark(text: string): void;
   askPermission(action: string): Promise<PermissionAnswer>;

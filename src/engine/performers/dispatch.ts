@@ -83,6 +83,8 @@ export async function dispatch<Of extends Role>(
     ...checks.map((check) => check.command),
     ...anchor.tasks.flatMap((task) => task.verify),
   ];
+  context.signal.throwIfAborted();
+  const meter = context.meters.push(() => ({ dispatches: 1 })) - 1;
   const { ending, usage } = await context.agent.dispatch<Of>({
     agent: step.agent,
     anchor,
@@ -105,8 +107,12 @@ export async function dispatch<Of extends Role>(
     onActivity: context.onActivity,
     askPermission: context.askPermission,
     onContext: context.onContext,
+    onMeter: (read) => {
+      context.meters[meter] = read;
+    },
     handsOver: step.kind === "implement",
     mcpServers: state.settings.mcpServers?.filter(({ roles }) => !roles || roles.includes(anchor.role)) ?? [],
   });
+  context.meters[meter] = () => usage;
   return { ending, usage, log: step.id };
 }

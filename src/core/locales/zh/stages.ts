@@ -162,8 +162,7 @@ export const stages: Record<string, string> = {
     "检查是在本次改动与此后合入的内容合并之后运行的。\n\n",
   "“{0}” could not run.": "“{0}”无法运行。",
   "“{0}” failed.": "“{0}”未通过。",
-  "The agent {0} is not logged in. Start it once in a terminal and log in, then try again.":
-    "智能体 {0} 尚未登录。请在终端中启动它并登录，然后重试。",
+  "The agent {0} is not logged in. {1}": "智能体 {0} 尚未登录。{1}",
   "The agent {0} cannot start. Install it or mend its command, then try again.":
     "智能体 {0} 无法启动。请安装它或修正启动命令，然后重试。",
   "The agent {0} is still rate-limited after {1} tries.": "尝试 {1} 次后，智能体 {0} 仍被限流。",

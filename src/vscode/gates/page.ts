@@ -13,8 +13,8 @@ export async function showGatePage({ target, view, gate }: OpenGate): Promise<vo
     textUri(target, `${what} · ${view.title}`),
     files.length > 0 ? vscode.ViewColumn.One : undefined,
   );
-  // The first is opened last, so that it lies on top.
-  for (const file of files.toReversed()) {
+  // The tabs stand in the files' order, and the first is shown again so that it lies on top.
+  for (const file of files.length > 1 ? [...files, ...files.slice(0, 1)] : files) {
     const options = { viewColumn: vscode.ViewColumn.Two, preserveFocus: true, preview: files.length === 1 };
     // One that is gone, or is a folder, must not keep the question from being asked.
     await vscode.window.showTextDocument(vscode.Uri.file(file), options).then(undefined, () => {});

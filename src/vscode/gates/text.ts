@@ -20,12 +20,9 @@ export function isIntake(gate: GateView): boolean {
   return INTAKE.includes(gate.kind);
 }
 
-/** Whether this is the gate of a task that was taken over. A gate names only a unit's first task; the note tells of the rest. */
+/** Whether this is the gate of a task that was taken over. */
 export function holds(gate: GateView, task: TaskView): boolean {
-  return (
-    gate.kind === "taken-over" &&
-    (!!gate.units?.includes(task.id) || task.note.split(/\W+/).includes(gate.id))
-  );
+  return gate.kind === "taken-over" && task.gate === gate.id;
 }
 
 export function asksConsent(gate: GateView): boolean {

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { newRunState } from "./bootstrap.ts";
+import { type Overview, overviewOf, tasksFileOf } from "./overview.ts";
 import { implementerOf } from "./roles.ts";
 import {
   checked,
@@ -15,10 +16,10 @@ import {
   snakeCased,
 } from "./schemas.ts";
 import { Store } from "./store.ts";
-import { CHANGES, type Change, transition } from "./transitions.ts";
+import { CHANGES, type Change, refuseEnded, transition } from "./transitions.ts";
 
 export { parseJson, readJson } from "./store.ts";
-export type { Change, RunState };
+export type { Change, Overview, RunState };
 
 /** What `--json` prints. */
 export interface Result {
@@ -87,12 +88,23 @@ export async function bootstrap(target: string, payload: unknown, flags: object 
 
 export async function change(target: string, action: Change, flags: object): Promise<Result> {
   const fields = fieldsOf(flags);
+  return changeRun(target, fields.run_id, action, async () => fields);
+}
+
+/** `prepare` runs under the lock, and if it fails nothing has changed. */
+async function changeRun(
+  target: string,
+  run: Fields["run_id"],
+  action: Change,
+  prepare: (state: RunState) => Promise<Fields>,
+): Promise<Result> {
   const store = new Store(target);
   // Before the lock, which would make a .ai-spec folder where there is no run.
-  await store.find(fields.run_id);
+  await store.find(run);
   const implementer = await implementerOf(target);
   return store.locked(async () => {
-    const { state, isCurrent } = await store.find(fields.run_id);
+    const { state, isCurrent } = await store.find(run);
+    const fields = await prepare(state);
     const changed = transition(state, action, fields, { at: new Date().toISOString(), implementer });
     return resultOf(
       store,
@@ -100,6 +112,26 @@ export async function change(target: string, action: Change, flags: object): Pro
       isCurrent,
     );
   });
+}
+
+/** The current run, unless another is named. */
+export async function overview(target: string, run?: string): Promise<Overview> {
+  return overviewOf((await new Store(target).find(run)).state);
+}
+
+export async function tasksFile(target: string, run: string): Promise<string> {
+  return tasksFileOf(target, (await new Store(target).find(run)).state);
+}
+
+/** Ends a live run in favour of the Stepwell run that `begin` records, and returns that one's id. */
+export async function handOver(target: string, run: string, begin: () => Promise<string>): Promise<string> {
+  let successor = "";
+  await changeRun(target, run, "cancel", async (state) => {
+    refuseEnded(state);
+    successor = await begin();
+    return { message: `taken over by Stepwell run ${successor}` };
+  });
+  return successor;
 }
 
 export async function status(target: string, flags: object = {}): Promise<Result> {

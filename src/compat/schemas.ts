@@ -57,6 +57,8 @@ export const stateSchema = z.looseObject({
   run_id: runId,
   // Any text, because ai-spec-auto itself stores any.
   status: text,
+  trigger: part({ raw_input: text }),
+  task: part({ change_id: text }),
   flow: part({ id: text }),
   current_role: text,
   pending_gate: text,

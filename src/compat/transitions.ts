@@ -22,12 +22,16 @@ interface Position {
   gate: string | null;
 }
 
+export function refuseEnded({ run_id, status }: RunState): void {
+  if (isEnding(status))
+    throw new UserError(
+      `Run ${run_id} has ended as ${status}. Begin a new run with “runtime-state bootstrap”.`,
+    );
+}
+
 function refuseImpossible(state: RunState, change: Change, fields: Fields): void {
   const { run_id: run, pending_gate: pending } = state;
-  if (isEnding(state.status))
-    throw new UserError(
-      `Run ${run} has ended as ${state.status}. Begin a new run with “runtime-state bootstrap”.`,
-    );
+  refuseEnded(state);
   if (change === "handoff" && !fields.to_role) throw new UserError("A handoff needs --to-role.");
   const usual = CHANGES[change].status;
   if (fields.status && fields.status !== usual && (isEnding(usual) || isEnding(fields.status)))

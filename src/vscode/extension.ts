@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { AiSpecRuns } from "./ai-spec/runs.ts";
 import { registerParticipant } from "./chat/participant.ts";
 import { registerTools } from "./chat/tools.ts";
 import { registerCommands } from "./commands/register.ts";
@@ -35,10 +36,12 @@ export function activate(extension: vscode.ExtensionContext): void {
   );
   driver = new Driver(workspace, output, extension.workspaceState);
   const announcer = new GateAnnouncer(workspace);
-  const context = { workspace, driver, announcer, output, memory: extension.globalState };
+  const aiSpec = new AiSpecRuns();
+  const context = { workspace, aiSpec, driver, announcer, output, memory: extension.globalState };
   extension.subscriptions.push(
     workspace,
-    new RunsTree(workspace),
+    aiSpec,
+    new RunsTree(workspace, aiSpec),
     showPlans(),
     servePlanLenses(),
     showStatus(workspace),

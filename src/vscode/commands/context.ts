@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import type { AiSpecRuns } from "../ai-spec/runs.ts";
 import type { Driver } from "../driver.ts";
 import type { GateAnnouncer } from "../gates/announce.ts";
 import type { Output } from "../output.ts";
@@ -6,6 +7,7 @@ import type { Workspace } from "../workspace.ts";
 
 export interface Context {
   workspace: Workspace;
+  aiSpec: AiSpecRuns;
   driver: Driver;
   announcer: GateAnnouncer;
   output: Output;

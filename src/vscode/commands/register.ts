@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { showError } from "../messages.ts";
 import { requireTrust } from "../trust.ts";
 import { chooseAgent } from "./agent.ts";
+import { approveAiSpec, openAiSpecState, takeOverAiSpec } from "./ai-spec.ts";
 import { answer } from "./answer.ts";
 import { createConfig } from "./config.ts";
 import type { Command, Context } from "./context.ts";
@@ -19,7 +20,10 @@ const READING: Record<string, Command> = {
   answer,
   showLog,
   showOutput: async ({ output }) => output.show(),
-  refresh: ({ workspace }) => workspace.refresh(),
+  openAiSpecState,
+  refresh: async ({ workspace, aiSpec }) => {
+    await Promise.all([workspace.refresh(), aiSpec.refresh()]);
+  },
 };
 
 /** The report is written to disk, and reading a commit can make git run what the repository's config names. */
@@ -45,6 +49,8 @@ const TRUSTING: Record<string, Command> = {
   takeOver,
   takeOverInChat,
   handBack,
+  approveAiSpec,
+  takeOverAiSpec,
   showDiff,
   showReport,
   openResult,

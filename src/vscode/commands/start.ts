@@ -1,15 +1,13 @@
 // Runs that begin with a request: a sentence, a PRD or a quick task.
 import path from "node:path";
 import * as vscode from "vscode";
-import { NotARepository } from "../../core/errors.ts";
-import type { Project } from "../../engine/api.ts";
 import { saveEdits } from "../files.ts";
-import { askText, confirm } from "../messages.ts";
+import { askText } from "../messages.ts";
 import type { Target } from "../target.ts";
-import type { Workspace } from "../workspace.ts";
 import type { Command, Context } from "./context.ts";
 import { accompany, launch, runOptions } from "./launch.ts";
 import { pickFolder } from "./pick.ts";
+import { offerRepository, projectIn } from "./repository.ts";
 import { askRequest, pickPrd } from "./request.ts";
 
 export const start: Command = async (context) => {
@@ -46,34 +44,10 @@ export async function createFromRequest(
 ): Promise<Target | undefined> {
   const { workspace } = context;
   if (path.isAbsolute(input) && !quick) await saveEdits(input);
-  const project =
-    (await projectIn(workspace, folder)) ?? (await offerRepository(workspace, folder, input, quick));
+  const existing = await projectIn(workspace, folder);
+  // Input that would be refused must leave no repository behind.
+  if (!existing) await (await import("../../engine/start.ts")).readRequest(folder, input, quick);
+  const project = existing ?? (await offerRepository(workspace, folder));
   const options = project && (await runOptions(context, project));
   return options && launch(context, project, () => project.start(input, { ...options, quick }));
-}
-
-async function projectIn(workspace: Workspace, folder: string): Promise<Project | undefined> {
-  try {
-    return (await workspace.open(folder)).project;
-  } catch (error) {
-    if (error instanceof NotARepository) return undefined;
-    throw error;
-  }
-}
-
-async function offerRepository(
-  workspace: Workspace,
-  folder: string,
-  input: string,
-  quick: boolean,
-): Promise<Project | undefined> {
-  const { initRepository, readRequest } = await import("../../engine/start.ts");
-  // Input that would be refused must leave no repository behind.
-  await readRequest(folder, input, quick);
-  const detail =
-    "Stepwell delivers its work as a git branch. This runs “git init” and commits the folder’s files, so that agents can see them. Dependencies and secrets are left out.";
-  if (!(await confirm(`Create a git repository in “${path.basename(folder)}”?`, detail, "Create Repository")))
-    return undefined;
-  await initRepository(folder, workspace.options.env);
-  return projectIn(workspace, folder);
 }

@@ -7,7 +7,7 @@ import { contextText } from "../usage.ts";
 import { gateTooltip, runTooltip, taskTooltip, tooltip } from "./tooltips.ts";
 
 /** A codicon, and a theme colour. */
-type Icon = readonly [name: string, colour?: string];
+export type Icon = readonly [name: string, colour?: string];
 
 /** How a row looks, as plain data: two of them compare equal when nothing needs drawing. */
 export interface Look {
@@ -34,14 +34,16 @@ export interface Row {
 
 const SPINNER: Icon = ["loading~spin", "charts.blue"];
 const PASSED: Icon = ["pass-filled", "testing.iconPassed"];
-const FAILED: Icon = ["error", "testing.iconFailed"];
+export const FAILED: Icon = ["error", "testing.iconFailed"];
 const ASKING: Icon = ["question", "list.warningForeground"];
 const WARNING: Icon = ["warning", "list.warningForeground"];
 const PENDING: Icon = ["circle-large-outline", "testing.iconUnset"];
 const HELD: Icon = ["person", "list.warningForeground"];
 const HALTED: Icon = ["debug-pause"];
 
-const RUN_ICONS: Record<Standing, Icon> = {
+export const GATE: Icon = ["bell-dot", "list.warningForeground"];
+
+export const RUN_ICONS: Record<Standing, Icon> = {
   working: ["sync~spin", "charts.blue"],
   waiting: ASKING,
   interrupted: ["debug-disconnect", "list.warningForeground"],
@@ -76,7 +78,7 @@ export function gateRows(target: Target, view: RunView): Row[] {
     leaf(idOf({ ...target, gate: gate.id }), {
       label: plain(gate.question),
       description: gate.question.includes(view.title) ? undefined : plain(view.title),
-      icon: ["bell-dot", "list.warningForeground"],
+      icon: GATE,
       state: "question",
       tooltip: gateTooltip(gate),
       context: gate.folder ? "held" : "gate",
@@ -169,6 +171,6 @@ function taskRow(target: Target, view: RunView, task: TaskView, step?: RunView["
   });
 }
 
-function leaf(id: string, look: Look): Row {
+export function leaf(id: string, look: Look): Row {
   return { id, look, children: [] };
 }

@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { count } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
-import type { Workspace } from "../workspace.ts";
+import { aiSpecGateRows, aiSpecRow } from "../ai-spec/rows.ts";
+import type { AiSpecRuns } from "../ai-spec/runs.ts";
+import { localFolders, type Workspace } from "../workspace.ts";
 import { gateRows, type Row, runRow, unreadableRow } from "./rows.ts";
 
 /** The sidebar. Its elements are row ids, which is also what its menus hand to commands. */
@@ -20,13 +22,18 @@ export class RunsTree implements vscode.TreeDataProvider<string>, vscode.Disposa
   });
   private readonly listener: vscode.Disposable;
 
-  constructor(private readonly workspace: Workspace) {
-    this.listener = workspace.onDidChange(() => this.update());
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly aiSpec: AiSpecRuns,
+  ) {
+    this.listener = vscode.Disposable.from(
+      ...[workspace, aiSpec].map((source) => source.onDidChange(() => this.update())),
+    );
   }
 
   async getChildren(id?: string): Promise<string[]> {
     // Without the wait, the welcome view would flash before the runs appear.
-    await this.workspace.ready;
+    await Promise.all([this.workspace.ready, this.aiSpec.ready]);
     return idsOf(id === undefined ? this.roots : (this.rows.get(id)?.children ?? []));
   }
 
@@ -60,14 +67,20 @@ export class RunsTree implements vscode.TreeDataProvider<string>, vscode.Disposa
     this.rows.clear();
     this.index(roots);
     if (!changed || changed.length > 0) this.changes.fire(changed);
-    const gates = this.workspace.gates.length;
+    const gates = this.workspace.gates.length + this.aiSpec.all.flatMap(aiSpecGateRows).length;
     this.view.badge = { value: gates, tooltip: gates > 0 ? `${count(gates, "question")} for you` : "" };
   }
 
   private build(): Row[] {
     const { runs, repositories } = this.workspace;
+    const aiSpecRows = (live: boolean): Row[] =>
+      this.aiSpec.all
+        .filter((run) => live === ("overview" in run && !run.overview.ended))
+        .map((run) => aiSpecRow(run, localFolders().length > 1 ? path.basename(run.folder) : undefined));
     return [
       ...runs.flatMap(({ target, view }) => gateRows(target, view)),
+      ...this.aiSpec.all.flatMap(aiSpecGateRows),
+      ...aiSpecRows(true),
       ...runs.map(({ target, view }, index) => {
         const folder = repositories.length > 1 ? path.basename(target.root) : undefined;
         const key = `${index === 0} ${folder}`;
@@ -76,6 +89,7 @@ export class RunsTree implements vscode.TreeDataProvider<string>, vscode.Disposa
         this.drawn.set(view, { key, row });
         return row;
       }),
+      ...aiSpecRows(false),
       ...repositories.flatMap(({ project, unreadable }) =>
         unreadable.map(({ run, reason }) => unreadableRow({ root: project.root, run }, reason)),
       ),

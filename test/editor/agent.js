@@ -17,6 +17,20 @@ if (role === "implementer") {
   while (fs.existsSync(path.join(control, `hold-${tasks[0].id}`))) await sleep(50);
 }
 
+const WIDE_LIST = `---
+stepwell: 1
+---
+# List
+
+## Phase 1: Notes
+
+### 1 Write notes/left.md
+- files: \`notes/left.md\`
+
+### 2 Write notes/right.md
+- files: \`notes/right.md\`
+`;
+
 async function takeNotes() {
   if (role === "reviewer") return { findings: [] };
   if (role === "debugger") return { cause: "The task does not say which colour.", action: "fail-task" };
@@ -29,7 +43,10 @@ async function takeNotes() {
   return { outcome: "done", summary: "Wrote the notes." };
 }
 
-if (role === "reviewer" || files.some((file) => file.startsWith("notes/"))) {
+// The planner is also asked to split a task that fails, which this agent does not do.
+if (role === "planner" && (await text(process.stdin)).includes("Optimise this imported plan")) {
+  fs.writeFileSync(STEPWELL_RESULT, JSON.stringify({ plan: WIDE_LIST }));
+} else if (role === "reviewer" || files.some((file) => file.startsWith("notes/"))) {
   fs.writeFileSync(STEPWELL_RESULT, JSON.stringify(await takeNotes()));
 } else {
   process.env.EXAMPLE_DELAY_MS = "0";

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import { packageExtension } from "../../scripts/package.js";
@@ -219,7 +220,7 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.status.waitFor({ state: "hidden" });
   });
 
-  step("a plan from the sidebar has lenses, and one of them runs a single task", async () => {
+  step("a plan from the sidebar has lenses, which run a single task or a phase", async () => {
     await ui.row("parts.md").click();
     await ui.lens("Run plan (2 tasks)").waitFor();
     await ui.screenshot("lenses");
@@ -227,6 +228,90 @@ inEditor("the packaged extension in the real editor", () => {
     await approveOnPage();
     await ui.toast("“Parts” is complete").waitFor();
     expect(landed("parts")).toEqual(["1.2"]);
+
+    await ui.tidy();
+    await ui.row("halves.md").click();
+    await ui.lens("Run phase").nth(1).click();
+    await approveOnPage();
+    await ui.toast("“Halves” is complete").waitFor();
+    expect(landed("halves")).toEqual(["2.1"]);
+  });
+
+  step("Optimise Plan leads to an approval that shows the gain, with the new plan beside it", async () => {
+    await ui.command("Stepwell: Optimise Plan…");
+    await ui.choice("wide.md").click();
+    await eventually(ui.editorText).toMatch(/critical\spath\sgoes\sfrom/);
+    await ui.toast("Approve").waitFor();
+    const tabs = ui.page.locator(".editor-group-container").last().getByRole("tab");
+    await eventually(() => tabs.allInnerTexts()).toEqual([
+      expect.stringContaining("plan.md"),
+      expect.stringMatching(/01-.*\.md/),
+    ]);
+    expect(await tabs.first().getAttribute("aria-selected")).toBe("true");
+    await ui.screenshot("optimised");
+    await approveOnPage();
+    await ui.toast("“List” is complete").waitFor();
+  });
+
+  step("an ai-spec-auto run shows live, has its gate approved, and is taken over", async () => {
+    const file = ".ai-spec/current-run.json";
+    const state = () => JSON.parse(repository.read(file));
+    const runtimeState = async (...args) => expect(await project.cli("runtime-state", ...args).exit).toBe(0);
+    await ui.showSidebar();
+    await ui.page.locator(".sidebar .pane").first().hover();
+    await ui.page.locator(".sidebar").getByRole("button", { name: "Collapse All" }).click();
+
+    repository.write({ [file]: "{ half" });
+    await eventually(() => ui.spoken("ai-spec-auto")).toContain("not valid JSON");
+    await ui.screenshot("ai-spec-damaged");
+    expect(await ui.spoken("Halves")).toContain("completed");
+    fs.rmSync(path.join(repository.root, ".ai-spec"), { recursive: true });
+    await ui.row("ai-spec-auto").waitFor({ state: "hidden" });
+
+    const plan = path.join(repository.scratch, "run-plan.json");
+    repository.write({
+      [plan]: JSON.stringify({
+        kind: "run-plan",
+        task: { raw_input: "Keep a diary", change_id: "diary" },
+        flow: { id: "prd-to-delivery" },
+        plan: { first_handoff: "requirement-analyst" },
+      }),
+    });
+    const run = /^Keep a diary/;
+    await runtimeState("bootstrap", "--run-plan", plan);
+    await eventually(() => ui.spoken(run)).toContain("planned");
+    await eventually(() => ui.spoken("current role")).toContain("requirement-analyst");
+    await ui.inlineAction(run, "Take Over in Stepwell");
+    await ui.toast("openspec/changes/diary/tasks.md does not exist").waitFor();
+    await ui.tidy();
+
+    await runtimeState("gate-blocked", "--gate", "before-implementation", "--blocked-reason", MARKUP);
+    await eventually(() => ui.badge.innerText()).toBe("1");
+    await ui.row("waiting for before-implementation approval").waitFor();
+    await ui.screenshot("ai-spec");
+    await ui.row("Approve before-implementation").click();
+    await ui.dialog.getByText(MARKUP).waitFor();
+    await ui.screenshot("ai-spec-gate");
+    expect(state().pending_gate).toBe("before-implementation");
+    await ui.confirm("Approve");
+    await eventually(() => ui.spoken(run)).toContain("running");
+    await eventually(() => ui.spoken("current role")).toContain("frontend-implementer");
+
+    repository.write({
+      "openspec/changes/diary/tasks.md": "# Diary\n\n## 1. Pages\n\n- [ ] 1.1 Write notes/diary.md\n",
+    });
+    await ui.menuAction(run, "Take Over in Stepwell");
+    await ui.dialog.waitFor();
+    await ui.screenshot("ai-spec-take-over");
+    await ui.confirm("Take Over");
+    await approveOnPage();
+    await ui.toast("“Diary” is complete").waitFor();
+    await ui.screenshot("ai-spec-taken");
+    expect(landed("diary")).toEqual(["1.1"]);
+    expect(state().events.at(-1)).toMatchObject({
+      status: "cancelled",
+      message: "taken over by Stepwell run diary",
+    });
   });
 
   step("the bundled example runs to its end in a scratch repository", async () => {

@@ -17,6 +17,9 @@ export const notesPlan = (title, ...tasks) =>
     ),
   ].join("\n\n");
 
+const SECOND_PHASE =
+  "## Phase 2: More\n\n### 2.1 Write the second\n- files: `notes/second.md`\n- level: L0\n";
+
 export function createExample(files) {
   const repository = createRepository();
   fs.cpSync(path.join(root, "resources/example/project"), repository.root, { recursive: true });
@@ -29,6 +32,8 @@ export async function createProject() {
   const repository = createExample({
     "plans/colour.md": notesPlan("Colours", [`Paint ${MARKUP}`, "colour.md"]),
     "plans/parts.md": notesPlan("Parts", ["Write one", "one.md"], ["Write two", "two.md"]),
+    "plans/halves.md": `${notesPlan("Halves", ["Write the first", "first.md"])}\n\n${SECOND_PHASE}`,
+    "plans/wide.md": "# List\n\n- [ ] Write notes/left.md\n- [ ] Write notes/right.md\n",
     "plans/slow.md": notesPlan("Slow notes", ["Write slowly", "slow.md"]),
     "plans/terminal.md": notesPlan("From the terminal", ["Write from afar", "afar.md"]),
     "plans/unwanted.md": notesPlan("Unwanted", ["Write nothing", "nothing.md"]),

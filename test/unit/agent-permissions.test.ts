@@ -14,6 +14,8 @@ const { root, scratch, write, remove } = createRepository({
   "package.json": "{}",
   Makefile: "",
   "py/pyproject.toml": "",
+  "net/App.csproj": "",
+  "rb/Gemfile": "",
 });
 afterAll(remove);
 write({ "../outside/note": "", "../AGENTS.md": "", "../change.diff": "" });
@@ -21,6 +23,7 @@ fs.symlinkSync(path.join(scratch, "outside"), path.join(root, "links/out"));
 fs.symlinkSync(path.join(scratch, "missing"), path.join(root, "links/dangling"));
 fs.symlinkSync("loop", path.join(root, "links/loop"));
 fs.symlinkSync("../.git", path.join(root, "links/git"));
+fs.symlinkSync(path.join(root, "src/a.js"), path.join(scratch, "outside/back"));
 fs.symlinkSync(root, path.join(scratch, "alias"));
 
 const artifacts = [path.join(scratch, "AGENTS.md")];
@@ -33,6 +36,7 @@ const approvedCommands = [
   "sh lint.sh && sh types.sh",
   "cd src && sh build.sh",
   'test -n "$CI"',
+  "sh <<'EOF'\n./check.sh\nEOF",
 ];
 const judge = (action: Action, role: keyof typeof anchors = "implementer", folder = root) =>
   judgeAction(action, { folder, anchor: anchors[role], approvedCommands });
@@ -49,6 +53,7 @@ test.each([
   ["..name", "allow", "allow"],
   ["../AGENTS.md", "allow", "refuse"],
   ["../outside/note", "ask", "refuse"],
+  ["../outside/back", "allow", "refuse"],
   [`${root}-sibling/a`, "ask", "refuse"],
   ["links/out/note", "ask", "refuse"],
   ["links/out/../file", "ask", "refuse"],
@@ -88,6 +93,18 @@ test.each([
   "npm run test:unit",
   "npx vitest run -t 'adds up' && npx tsc --noEmit",
   "make -j4 test",
+  'npm test; echo "exit: $?" >&2',
+  "# Let's test\nset -euo pipefail\nexport CI=1\nnpm test # all of them",
+  "node --version && which node && command -v git",
+  "pnpm --filter a test && npm test -w a && npm test -- -t install",
+  "cd py && PYTHONPATH=. python3.12 -m pytest -k format",
+  "cd net && dotnet test",
+  "cd rb && bundle exec rspec",
+  "[ -f src/a.js ] && diff src/a.js links/b.js | uniq -c",
+  "jq .scripts package.json",
+  "sed -n '/a/,$p;1p' src/a.js",
+  "grep -rn '`a` << 2' . --exclude-dir=.git",
+  "find . -path ./.git -prune -o -print",
 ])("%j goes ahead in any role", (command) => {
   expect([verdictOf({ kind: "run", command }), verdictOf({ kind: "run", command }, "reviewer")]).toEqual([
     "allow",
@@ -108,6 +125,12 @@ test.each([
   "git checkout -- src/a.js",
   "npm install",
   "npx biome check --write .",
+  "npm run lint:fix",
+  "cd py && black .",
+  "sed -i '3d' src/a.js",
+  "cat > notes.md <<EOF\ngit push\nEOF",
+  "cat <<'EOF' > src/b.js\nlet a = `$b`; // it's\nEOF\nnpm test",
+  "git commit -m \"$(cat <<'EOF'\nAdd a thing\nEOF\n)\"",
 ])("%j goes ahead for the implementer, and is refused to the other roles", (command) => {
   expect(verdictOf({ kind: "run", command })).toBe("allow");
   expect(judge({ kind: "run", command }, "reviewer").verdict).toEqual({
@@ -158,7 +181,21 @@ test.each([
   "ls # note\nsh x",
   "ls \\ 2>&1; sh x",
   "ls 'unclosed; sh x",
-  "cat > notes.md <<EOF\ngit push\nEOF",
+  "cat > notes.md <<EOF\n$(touch x)\nEOF",
+  "cat > notes.md <<'EOF'\na\nEOF\nsh x\nEOF",
+  "sh <<'EOF'\nls\nEOF",
+  "echo '<<EOF\n'; sh x; echo '\nEOF\n'",
+  "ls # <<EOF\nsh x\nEOF",
+  "git commit -m \"$(cat <<'EOF'\na\nEOF\nsh x\nEOF\n)\"",
+  "ls \\ #; sh x",
+  "echo \"'`touch x`'\"",
+  "uniq src/a.js out",
+  "sed -n '/a/w x' src/a.js",
+  "npx eslint -o../outside/x",
+  "cd py && pytest --cov-report=html:../../outside",
+  "npm run build -- --publish always",
+  "npm --prefix ../outside test",
+  "make build-upload",
   "echo x >/dev/nullish",
   "cat < ../outside/note",
   "PATH=src ls",
@@ -204,6 +241,16 @@ test.each([
   ["python -m twine upload dist/*", /published/],
   ["docker push example", /published/],
   ["gh pr create --fill", /published/],
+  ["env -i nice -n 5 timeout -k 5 60 git push", /pushed/],
+  ["if git push; then ls; fi", /pushed/],
+  ["bash -euo pipefail -c 'eval git push'", /pushed/],
+  ["cat > a <<EOF\nb\nEOF\ngit push", /pushed/],
+  ["pnpm --filter a publish", /published/],
+  ["uv run twine upload x", /published/],
+  ["docker buildx build --push .", /published/],
+  ["git fetch origin main:main", /branches/],
+  ["npm test &> ../outside/log", /outside/],
+  ["cp src/dangling links", /outside/],
   ["git stash", /stash alone/],
   ["git branch -f main", /branches/],
   ["git checkout -B main", /branches/],

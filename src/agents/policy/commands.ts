@@ -12,7 +12,11 @@ const MOST_FOLDERS = 16;
 const ASSIGNMENT = /^\w+=/;
 /** These change how a tool reports, and not what it runs. */
 const HARMLESS_ASSIGNMENT =
-  /^(CI|DEBUG|TZ|LANG|LC_ALL|NO_COLOR|FORCE_COLOR|NODE_ENV|RUST_BACKTRACE|RUST_LOG|CGO_ENABLED|PYTHONDONTWRITEBYTECODE|PYTHONUNBUFFERED)=/;
+  /^(CI|DEBUG|TZ|LANG|LC_ALL|NO_COLOR|FORCE_COLOR|NODE_ENV|RUST_BACKTRACE|RUST_LOG|GOOS|GOARCH|RAILS_ENV|MIX_ENV|CGO_ENABLED|PYTHONDONTWRITEBYTECODE|PYTHONUNBUFFERED)=/;
+/** They run the command that follows their own options. */
+const WRAPPER =
+  /^(sudo|env|exec|nohup|command|xargs|nice|time|timeout|stdbuf|cross-env|if|elif|while|until|then|else|do|[!{])$/;
+const WRAPPER_OPTION_WITH_VALUE = /^-[ugknIPs]$/;
 export const SHELL = /^((\/usr)?\/bin\/)?(ba|z|da)?sh$/;
 
 export function judgeCommand(command: string, folder: string, place: Place, approved: string[]): Verdict {
@@ -50,7 +54,7 @@ export function judgeCommand(command: string, folder: string, place: Place, appr
 /** The parts of an approved `a && b` may also run one by one, as long as no part changes the folder. */
 function independentParts(command: string): string[] {
   const { parts, exact } = readLine(command.trim());
-  const dependent = !exact || command.includes("|") || parts.some(({ words }) => words[0] === "cd");
+  const dependent = !exact || /\||<</.test(command) || parts.some(({ words }) => words[0] === "cd");
   return dependent ? [] : parts.map((part) => JSON.stringify(part));
 }
 
@@ -76,14 +80,27 @@ function judgeWords(entries: ParseEntry[], from: string, place: Place, approved:
   const [program, second = "", script = ""] = written;
   if (program === undefined) return "allow";
   const after = (count: number): Verdict => judgeWords(entries.slice(count), from, place, approved);
-  if (HARMLESS_ASSIGNMENT.test(program) || program === "time") return after(1);
+  if (HARMLESS_ASSIGNMENT.test(program) || (program === "time" && !second.startsWith("-"))) return after(1);
+  if (/^PYTHONPATH=[\w./-]+$/.test(program) && place.holds(program.replace(ASSIGNMENT, ""), from))
+    return after(1);
+  if (written.length === 2 && program === "export" && HARMLESS_ASSIGNMENT.test(second)) return "allow";
+  if (/^(set( -[eux]+)*( -[eux]*o pipefail)?|command -v [\w.-]+)$/.test(written.join(" ")) && second)
+    return "allow";
   if (program === "env" && ASSIGNMENT.test(second)) return after(1);
   if (program === "timeout" && /^\d+[smh]?$/.test(second)) return after(2);
-  if (ASSIGNMENT.test(program) || /^(sudo|env|exec|nohup|command|xargs|then|else|do)$/.test(program)) {
-    return strictest(["ask", after(1)]);
+  if (ASSIGNMENT.test(program)) return strictest(["ask", after(1)]);
+  if (WRAPPER.test(program)) {
+    const wrapped = written.findIndex(
+      (word, at) => at > 0 && !/^[-\d]/.test(word) && !WRAPPER_OPTION_WITH_VALUE.test(written[at - 1] ?? ""),
+    );
+    return wrapped < 0 ? "ask" : strictest(["ask", after(wrapped)]);
   }
   if (SHELL.test(program) && /^-l?c$/.test(second) && written.length === 3) {
     return judgeCommand(script, from, place, approved);
+  }
+  if (program === "eval" || (SHELL.test(program) && /^-\w*c$/.test(written.at(-2) ?? ""))) {
+    const inner = program === "eval" ? written.slice(1).join(" ") : (written.at(-1) ?? "");
+    return strictest(["ask", judgeCommand(inner, from, place, approved)]);
   }
   const bare = JSON.stringify({ words: entries, writes: [], reads: [] });
   if (approved.flatMap(independentParts).includes(bare)) return "allow";

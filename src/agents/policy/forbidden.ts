@@ -14,7 +14,10 @@ const PUBLISHERS: [programs: RegExp, words: RegExp][] = [
   [/^gradlew?$/, /(^| |:)publish/],
   [/^(gh|glab)$/, /^((pr|mr) (create|merge)|release (create|upload|edit|delete)|repo (create|sync|delete))/],
 ];
-const RUNNERS = /^(npx|bunx|uvx|pnpx|(npm|pnpm|yarn) (exec|dlx)|python3? -m) (-\S+ )*/;
+const RUNNERS =
+  /^(npx|bunx|uvx|pnpx|(npm|pnpm|yarn) (exec|dlx)|(uv|poetry|pipx) run|bundle exec|python3? -m) (-\S+ )*/;
+const OPTIONS_WITH_VALUE =
+  /^(--registry|--prefix|--workspace|--filter|--repo|--cwd|--dir|--context|-[wFCR])$/;
 const GIT_OPTIONS_WITH_VALUE = /^(-C|-c|--git-dir|--work-tree|--namespace)$/;
 
 /** Why this simple command is refused, if it is. */
@@ -25,8 +28,15 @@ export function forbidden(command: string[]): string | undefined {
   if (runner) return forbidden(command.slice(runner.trim().split(" ").length));
   if (program === "stepwell") return STEERING;
   if (program === "git") return forbiddenGit(words);
-  const operands = words.filter((word) => !word.startsWith("-")).join(" ");
-  const publishes = PUBLISHERS.some(([name, verbs]) => name.test(program) && verbs.test(operands));
+  if (/^(docker|podman)$/.test(program) && words.includes("--push")) return PUSHING;
+  const isOperand = (word: string): boolean => !/^[-+]/.test(word);
+  // pnpm's -w takes no value and npm's does, so both readings count.
+  const readings = [words, words.filter((_, at) => !OPTIONS_WITH_VALUE.test(words[at - 1] ?? ""))].map(
+    (each) => each.filter(isOperand).join(" "),
+  );
+  const publishes = PUBLISHERS.some(
+    ([name, verbs]) => name.test(program) && readings.some((operands) => verbs.test(operands)),
+  );
   return publishes ? PUSHING : undefined;
 }
 
@@ -46,6 +56,8 @@ function movesRefs(verb: string, words: string[]): boolean {
       return operands.length > 0 && !has(/^(-l|--list|--(no-)?(contains|merged)|--points-at)$/);
     case "checkout":
       return has(/^(-[bB]|--orphan)/);
+    case "fetch":
+      return operands.slice(1).some((refspec) => refspec.includes(":"));
     case "stash":
     case "worktree":
       return !/^(list|show)$/.test(words[0] ?? "");

@@ -48,7 +48,9 @@ export class Place {
   }
 
   editing(file: string, from = this.slot): Verdict {
-    if (this.holds(file, from)) return this.writing;
+    // Deleting or replacing a link changes the folder that holds it, wherever it leads.
+    const housed = resolveLinks(from, file) === this.slot || this.holds(path.dirname(file), from);
+    if (housed && this.holds(file, from)) return this.writing;
     return {
       refuse: `${file} is outside your working folder, or in .git. Write only to the project's files in that folder, temporary files included.`,
     };

@@ -29,23 +29,46 @@ const REDIRECTIONS = new Map<string, "writes" | "reads">([
   ["<", "reads"],
 ]);
 /** Redirections that write no file. */
-const HARMLESS_REDIRECTIONS = /[ \t]+(?:2>&1|[12]?>[ \t]?\/dev\/null)(?=$|[ \t\n;|&])/g;
+const HARMLESS_REDIRECTIONS = /[ \t]+(?:2>&1|1?>&2|[12]?>[ \t]?\/dev\/null)(?=$|[ \t\n;|&])/g;
 
-const QUOTED_OR_BREAK = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|\n/gs;
+/** Other ways to write `>`. Shells disagree on them, so they are read only to refuse a target. */
+const LOOSE_WRITES = /&>>?|>\||>&(?![\s\d-]*(?:$|[\s;|&]))/g;
+
+const QUOTED = String.raw`'[^']*'|"(?:\\.|[^"\\])*"|\\.`;
+const QUOTED_OR_BREAK = new RegExp(String.raw`${QUOTED}|\n`, "gs");
+const COMMENT = String.raw`(?<comment>(?<=^|(?<!\\)[ \t\n])#[^\n]*)`;
+const bodyUpTo = (end: string): string => String.raw`(?:(?!\k<${end}>(?:\n|$))[^\n]*\n)*`;
+const HERE_DOCUMENT = String.raw`(?<!<)<< ?(?<quote>['"]?)(?<end>\w+)\k<quote>(?<rest>(?: [\w ./>|&-]*)?)\n(?<body>${bodyUpTo("end")})\k<end>(?=\n|$)`;
+/** How agents write a commit message of several lines. */
+const MESSAGE = String.raw`(?<message>-m "\$\(cat <<'(?<last>\w+)'\n${bodyUpTo("last")}\k<last>\n\s*\)")`;
+const TEXT = new RegExp([MESSAGE, QUOTED, COMMENT, HERE_DOCUMENT].join("|"), "gs");
 /** What they mean outside quotes, where the parser would read a space. */
 const LINE_BREAKS = new Map([
   ["\n", " ; "],
   ["\\\n", ""],
 ]);
 
-export function readLine(line: string): Line {
+/** Drops comments and the here-documents in which nothing is expanded: they are text, whatever they speak of. */
+function withoutText(line: string): string {
+  return line.replace(TEXT, (found: string, ...more) => {
+    const { message, comment, quote, rest = "", body } = more.at(-1) as Record<string, string | undefined>;
+    if (message) return "-m message";
+    if (comment) return "";
+    return body !== undefined && (quote || !/[$`\\]/.test(body)) ? ` ${rest}` : found;
+  });
+}
+
+export function readLine(written: string): Line {
+  // An exit status is a number.
+  const line = withoutText(written).replace(/(?<![\\$])\$\?/g, "0");
+  const active = line.replace(QUOTED_OR_BREAK, (found) => (found.startsWith("'") ? "''" : found));
   // The parser reads a backtick as a letter, and shells disagree on $'\…'.
-  let exact = !/[`\r\v\f]|\$'.*\\|<</s.test(line);
+  let exact = !/`|<</.test(active) && !/[\r\v\f]/.test(written) && !/\$'.*\\/s.test(line);
+  if (active.search(LOOSE_WRITES) >= 0) exact = false;
   // Windows shells expand and escape differently from the one that the parser knows.
-  if (process.platform === "win32" && /[%^\\'@\n]/.test(line)) exact = false;
-  // The body of a here-document is text, whatever commands it speaks of.
-  const text = line
-    .replace(/(<<.*)\n[\s\S]*/, "$1")
+  if (process.platform === "win32" && /[%^\\'@\n#]/.test(written)) exact = false;
+  // Where any other here-document ends is not known.
+  const text = (exact ? line : line.replace(/(<<.*)\n[\s\S]*/, "$1").replace(LOOSE_WRITES, ">"))
     .replace(HARMLESS_REDIRECTIONS, " ")
     .replace(QUOTED_OR_BREAK, (found) => LINE_BREAKS.get(found) ?? found);
   let entries: ParseEntry[];
@@ -106,7 +129,8 @@ export function expand(entry: ParseEntry, from: string): string[] {
   }
 }
 
-/** Any word may be a path, and so may an option's value. */
+/** Any word may be a path, and so may an option's value: `--out=../x` or `-o../x`. */
 export function pathIn(word: string): string {
+  if (/^-[a-zA-Z](\.\.|~|\/.)/.test(word)) return word.slice(2);
   return word.startsWith("-") ? word.slice(word.indexOf("=") + 1) : word;
 }

@@ -59,6 +59,25 @@ test("an edit keeps a file's line endings, and leaves other encodings alone", as
   expect(await call("edit_file", { path: "b.txt", old: "one", new: "1" })).toContain("not UTF-8");
 });
 
+test("rewriting a file keeps its line endings, and one with both kinds can be edited", async () => {
+  const { bench, call } = prepare({ "a.txt": "one\r\ntwo\r\n", "mixed.txt": "one\r\ntwo\r\nthree\n" });
+  await call("write_file", { path: "a.txt", text: "one\n2\n" });
+  await call("edit_file", { path: "mixed.txt", old: "one\ntwo", new: "1\n2" });
+  expect([bench.read("a.txt"), bench.read("mixed.txt")]).toEqual(["one\r\n2\r\n", "1\r\n2\r\nthree\n"]);
+});
+
+test("text that overlaps itself does not occur only once", async () => {
+  const { call } = prepare({ "a.txt": "}\n}\n}\n" });
+  expect(await call("edit_file", { path: "a.txt", old: "}\n}", new: "}\nx\n}" })).toContain("occurs 2 times");
+});
+
+test("binary and huge files are neither read nor edited", async () => {
+  const { bench, call } = prepare({ "a.bin": "a\0b" });
+  bench.write({ "huge.txt": "a".repeat(17 * 2 ** 20) });
+  expect(await call("edit_file", { path: "a.bin", old: "a", new: "c" })).toContain("not text");
+  expect(await call("read_file", { path: "huge.txt" })).toContain("too large");
+});
+
 test("no tool leaves the slot through a link", async () => {
   const { bench, call } = prepare();
   bench.write({ "../outside/note": "private" });

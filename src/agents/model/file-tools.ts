@@ -22,6 +22,14 @@ async function readBytes(name: string, workplace: Workplace): Promise<Buffer> {
   return bytes;
 }
 
+function hasOnlyCrlf(text: string): boolean {
+  return text.includes("\r\n") && !/(?<!\r)\n/.test(text);
+}
+
+function withCrlf(text: string): string {
+  return text.replace(/\r?\n/g, "\r\n");
+}
+
 const read = tool({
   name: "read_file",
   description: "Returns the text of a file, or as many of its lines as fit.",
@@ -74,7 +82,9 @@ const write = tool({
     const existing = await fs.stat(target).catch(() => undefined);
     if (existing && !existing.isFile()) throw new Error(`${input.path} is not a file.`);
     await fs.mkdir(path.dirname(target), { recursive: true });
-    await fs.writeFile(target, input.text);
+    // Otherwise every line of the file would show as changed.
+    const before = await readBytes(input.path, workplace).then(String, () => "");
+    await fs.writeFile(target, hasOnlyCrlf(before) ? withCrlf(input.text) : input.text);
     return "Written.";
   },
 });
@@ -97,12 +107,16 @@ const edit = tool({
     if (!Buffer.from(text).equals(bytes))
       throw new Error(`${input.path} is not UTF-8, and an edit would garble it.`);
     // Models write "\n" whatever the file has.
-    const crlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
-    const asInFile = (piece: string): string => (crlf ? piece.replace(/\r?\n/g, "\r\n") : piece);
-    const pieces = text.split(asInFile(input.old));
+    const crlf = hasOnlyCrlf(text) || !text.includes(input.old);
+    const asInFile = (piece: string): string => (crlf ? withCrlf(piece) : piece);
+    const old = asInFile(input.old);
+    const pieces = text.split(old);
     if (pieces.length === 1) throw new Error(`That text is not in ${input.path}. Read the file again.`);
-    if (pieces.length > 2 && !input.all) {
-      throw new Error(`That text occurs ${pieces.length - 1} times. Give more of it, or set "all".`);
+    // Splitting misses a second match that overlaps the first.
+    if (text.indexOf(old) !== text.lastIndexOf(old) && !input.all) {
+      throw new Error(
+        `That text occurs ${Math.max(2, pieces.length - 1)} times. Give more of it, or set "all".`,
+      );
     }
     await fs.writeFile(locate(input.path, workplace), pieces.join(asInFile(input.new)));
     return "Edited.";

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packageExtension } from "../../scripts/package.js";
+import { bootstrap, overview } from "../../src/compat/runtime-state.ts";
 import { serveModel } from "../agents/model-server.ts";
 import { opencode } from "../agents/real-agents.ts";
 import { inOrder, type Move, type Request, ScriptedModel } from "../agents/scripted-model.ts";
@@ -113,6 +114,22 @@ inEditor("a user with an empty folder and no agent", () => {
     const start = ui.page.locator(".sidebar").getByRole("button", { name: "Start…" }).last();
     await ui.page.getByText("Say what you want").waitFor();
     await ui.screenshot("welcome");
+
+    // An ai-spec-auto run needs no git until it is taken over, and declining that leaves it live.
+    await bootstrap(repository.root, {
+      ...{ kind: "run-plan", task: { change_id: "diary" } },
+      ...{ flow: { id: "prd-to-delivery" }, plan: { first_handoff: "requirement-analyst" } },
+    });
+    repository.write({ "openspec/changes/diary/tasks.md": "- [ ] 1.1 Write it\n" });
+    await ui.inlineAction("ai-spec-auto", "Take Over in Stepwell");
+    await ui.confirm("Take Over");
+    await ui.dialog.getByText("Create a git repository").waitFor();
+    await ui.confirm("Cancel");
+    expect((await overview(repository.root)).status).toBe("planned");
+    for (const name of [".ai-spec", "openspec"])
+      fs.rmSync(path.join(repository.root, name), { recursive: true });
+    await ui.page.getByText("Say what you want").waitFor();
+
     await start.click();
     await ui.type("What do you want to do?", "docs/missing.md");
     await ui.toast("does not exist").waitFor();
@@ -131,7 +148,7 @@ inEditor("a user with an empty folder and no agent", () => {
 
     await ui.asked("Are these the requirements?");
     await ui.choice("It greets a person by name.").waitFor();
-    await eventually(() => ui.spoken("needs you")).toBe("Make a greeter, needs you");
+    await eventually(() => ui.spoken("needs you")).toBe("Greeter, needs you");
     expect(await ui.status.innerText()).toMatch(/^\s*Stepwell · 1 question/);
     await ui.screenshot("requirements");
     await ui.choice("Confirm").click();

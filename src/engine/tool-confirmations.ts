@@ -13,7 +13,7 @@ export interface Confirmation {
   command: string[];
 }
 
-type Decisive = Exclude<Request, { type: "pause" | "resume" | "note" | "take-over" }>;
+type Decisive = Exclude<Request, { type: "pause" | "resume" | "take-over" }>;
 type Wording = { title: string; facts: (string | undefined)[]; command: string[] };
 
 function withText(text: string | undefined): string[] {
@@ -50,6 +50,7 @@ function answering(view: RunView, request: Extract<Request, { type: "answer" }>)
 const TASK_EFFECTS = {
   retry: ["Retry", "An agent tries it again."],
   skip: ["Skip", "The run goes on without it and what depends on it. This is recorded as your waiver."],
+  note: ["Send a note to", "Its agent starts again with the note, which is logged as your decision."],
   undo: ["Undo", "It and the tasks that depend on it are taken off the run's branch."],
 } as const;
 
@@ -60,6 +61,13 @@ function steeringTask(view: RunView, request: Extract<Decisive, { task: string }
     throw new UserError(`Task ${task.id} is ${task.state}, so “${request.type}” cannot be done to it now.`);
   const [verb, effect] = TASK_EFFECTS[request.type];
   const hint = request.type === "retry" ? request.hint : undefined;
+  if (request.type === "note") {
+    return {
+      title: `${verb} task ${task.id}?`,
+      facts: [request.text, effect],
+      command: ["note", task.id, request.text],
+    };
+  }
   return {
     title: `${verb} task ${task.id}?`,
     facts: [`${task.id} ${task.title}`, effect, hint && `With the hint: ${hint}`],

@@ -301,7 +301,7 @@ export const TOOLS: readonly Tool[] = [
     },
     () => ({ type: "pause" }),
   ),
-  steering(
+  confirmed(
     {
       name: "note",
       title: "Send a note to a task's agent",

@@ -1,28 +1,27 @@
-import { cp, mkdir, realpath, rm, writeFile } from "node:fs/promises";
+import { cp, realpath, rm, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../core/errors.ts";
 import type { RunCreated } from "../core/events.ts";
 import { isImported, type Plan } from "../core/plan.ts";
-import { named, selected } from "../core/selection.ts";
+import { named } from "../core/selection.ts";
 import type { AgentSpec, RunOptions, Settings } from "../core/settings.ts";
 import { createRun } from "../core/stages/approval.ts";
 import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
-import { hasCode } from "../host/error-code.ts";
 import { listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { commitTree, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
 import { formatProblems, loadPlan } from "../host/plan-source.ts";
 import { PRESETS } from "../host/presets.ts";
-import { RunFolder, runsFolder } from "../host/run-folder.ts";
+import type { RunFolder } from "../host/run-folder.ts";
 import { createRedactor, type Redact, redactDeep, secretValues } from "../host/secrets.ts";
 import { copyPlan, warningsOf } from "./plan-copies.ts";
+import { missingCommits, unmetBySelection } from "./plan-risks.ts";
+import { claimFolder } from "./run-name.ts";
 import { pathInRepository } from "./write-back.ts";
-
-const LONGEST_ID = 40;
 
 export interface Creation {
   repository: Repository;
@@ -82,30 +81,6 @@ export async function create(creation: Creation, planPath: string, options: RunO
       copyInto: (folder) => copyPlan(folder, path, files, digest),
     },
   );
-}
-
-function unmetBySelection(plan: Plan, only: string[] | undefined): string[] {
-  const chosen = selected(plan, only);
-  const undone = new Set(plan.tasks.filter((task) => !task.done && !chosen.has(task.id)).map(({ id }) => id));
-  const needed = plan.tasks
-    .filter((task) => chosen.has(task.id))
-    .flatMap((task) => task.requires.filter(({ id, gate }) => gate !== "phase" && undone.has(id)));
-  return needed.length > 0
-    ? [`The selected tasks depend on ${some(needed.map(({ id }) => id))}, which will not have been done.`]
-    : [];
-}
-
-/** Another tool records whatever commit a model claims. */
-async function missingCommits({ git }: Repository, { carried }: Plan): Promise<string[]> {
-  const claims = carried?.commits ?? [];
-  const found = await git.readObjects(
-    claims.map(({ commit }) => (/^[0-9a-f]{7,64}$/i.test(commit) ? `${commit}^{commit}` : "no commit")),
-  );
-  return claims
-    .filter((_, index) => !found[index])
-    .map(
-      ({ task, commit }) => `Task ${task} claims the commit ${oneLine(commit, 64)}, which does not exist.`,
-    );
 }
 
 async function sortMarked(
@@ -262,40 +237,4 @@ async function findBase({ git }: Repository, named: string | undefined): Promise
       sign: await wantsSigning(git),
     }),
   };
-}
-
-/** Letters and digits of any script, which are safe in a ref and in a path. */
-export function slugOf(title: string): string {
-  const words =
-    title
-      .normalize("NFKC")
-      .toLowerCase()
-      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
-  const slug = [...words.join("-")].slice(0, LONGEST_ID).join("").replace(/-$/, "");
-  // Windows keeps these names for devices.
-  return /^(?:|con|prn|aux|nul|com\d|lpt\d)$/.test(slug) ? ["run", slug].filter(Boolean).join("-") : slug;
-}
-
-async function claimFolder(
-  repository: Repository,
-  title: string,
-  refs: Map<string, string>,
-): Promise<RunFolder> {
-  await mkdir(runsFolder(repository), { recursive: true });
-  for (let number = 1; ; number++) {
-    const folder = new RunFolder(repository, number === 1 ? slugOf(title) : `${slugOf(title)}-${number}`);
-    const branch = `refs/heads/stepwell/${folder.run}`;
-    if (
-      [...refs.keys()].some(
-        (ref) => ref === branch || ref.startsWith(`${branch}/`) || ref === `${folder.refs}/tip`,
-      )
-    )
-      continue;
-    try {
-      await mkdir(folder.path);
-      return folder;
-    } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
-    }
-  }
 }

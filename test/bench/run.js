@@ -21,6 +21,7 @@ try {
     bundle: true,
     platform: "node",
     format: "esm",
+    mainFields: ["module", "main"],
     banner: { js: 'import{createRequire as __load}from"node:module";const require=__load(import.meta.url);' },
   });
   const { main } = await import(pathToFileURL(outfile));

@@ -1,0 +1,43 @@
+// A run's id, which also names its folder and its branch.
+import { mkdir } from "node:fs/promises";
+import { hasCode } from "../host/error-code.ts";
+import type { Repository } from "../host/git/repository.ts";
+import { RunFolder, runsFolder } from "../host/run-folder.ts";
+
+const LONGEST_ID = 40;
+
+/** Letters and digits of any script, which are safe in a ref and in a path. */
+export function slugOf(title: string): string {
+  const words =
+    title
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? [];
+  const slug = [...words.join("-")].slice(0, LONGEST_ID).join("").replace(/-$/, "");
+  // Windows keeps these names for devices.
+  return /^(?:|con|prn|aux|nul|com\d|lpt\d)$/.test(slug) ? ["run", slug].filter(Boolean).join("-") : slug;
+}
+
+export async function claimFolder(
+  repository: Repository,
+  title: string,
+  refs: Map<string, string>,
+): Promise<RunFolder> {
+  await mkdir(runsFolder(repository), { recursive: true });
+  for (let number = 1; ; number++) {
+    const folder = new RunFolder(repository, number === 1 ? slugOf(title) : `${slugOf(title)}-${number}`);
+    const branch = `refs/heads/stepwell/${folder.run}`;
+    if (
+      [...refs.keys()].some(
+        (ref) => ref === branch || ref.startsWith(`${branch}/`) || ref === `${folder.refs}/tip`,
+      )
+    )
+      continue;
+    try {
+      await mkdir(folder.path);
+      return folder;
+    } catch (error) {
+      if (!hasCode(error, "EEXIST")) throw error;
+    }
+  }
+}

@@ -8,6 +8,17 @@ import { CHECK_WORDS } from "./history.ts";
 import { code, plain } from "./markdown.ts";
 import { isVerified } from "./tasks.ts";
 
+type Verdict = "proved" | "nothing-broke" | "unvouched" | "not-met";
+
+function describeVerdict(t: Translator, verdict: Verdict): string {
+  return {
+    proved: t`each task has a check of its own that failed before and passes now`,
+    "nothing-broke": t`**not proved**: the checks show only that nothing broke`,
+    unvouched: t`**not proved**: no check vouches for it`,
+    "not-met": t`**not met**`,
+  }[verdict];
+}
+
 export function passedChecks(t: Translator, unit: Unit): string[] {
   const results = unit.evidence.flatMap((each) => (each.type === "check" ? each.result : []));
   const latest = new Map(results.map((result) => [result.command, result]));

@@ -166,17 +166,6 @@ function account(t: Translator, unit: Unit): string {
   return t`Task ${plain(unit.id)}: ${plain(summary) || t`(no summary)`}${changed}${failures}`;
 }
 
-type Verdict = "proved" | "nothing-broke" | "unvouched" | "not-met";
-
-function _describeVerdict(t: Translator, verdict: Verdict): string {
-  return {
-    proved: t`each task has a check of its own that failed before and passes now`,
-    "nothing-broke": t`**not proved**: the checks show only that nothing broke`,
-    unvouched: t`**not proved**: no check vouches for it`,
-    "not-met": t`**not met**`,
-  }[verdict];
-}
-
 function phaseTables(state: State, view: RunView): string[] {
   const t = translator(state);
   const rows = new Map<number, string[][]>(view.phases.map(({ id }) => [id, []]));

@@ -1,11 +1,31 @@
 import { defineConfig } from "vitest/config";
 
+const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    // Most tests wait on other processes, so every core can take a file.
-    maxWorkers: "100%",
+    projects: [
+      // Most of these wait on other processes, so every core can take a file.
+      {
+        test: {
+          ...limits,
+          name: "headless",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/editor/**", "**/node_modules/**"],
+          maxWorkers: "100%",
+          sequence: { groupOrder: 0 },
+        },
+      },
+      // An editor and its browser need the machine to themselves.
+      {
+        test: {
+          ...limits,
+          name: "editor",
+          include: ["test/editor/**/*.test.ts"],
+          maxWorkers: 1,
+          sequence: { groupOrder: 1 },
+        },
+      },
+    ],
   },
 });

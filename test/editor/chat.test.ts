@@ -154,7 +154,11 @@ inEditor("the editor's models and its chat", () => {
     await eventually(() => chatInput.innerText()).toMatch(/\S/);
     await eventually(() => ui.status.innerText()).toContain("continue in chat");
     await ui.screenshot("taken-over");
-    await chatInput.click();
+    // The brief is longer than the box, so the middle of its lines may be out of reach of a click.
+    await ui.page
+      .locator(".interactive-input-part :is(.native-edit-context, textarea.inputarea)")
+      .first()
+      .focus();
     await ui.page.keyboard.press("Control+A");
     await ui.page.keyboard.press("Delete");
     await eventually(() => chatInput.innerText()).not.toMatch(/\S/);

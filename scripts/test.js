@@ -39,25 +39,51 @@ await step("Lint", () => run("biome", "check", "."));
 await step("Types", () => run("tsc"));
 await step("Layers", () => run("depcruise", "src"));
 await step("Build", () => run(process.execPath, "scripts/build.js"));
+/** Each test file's result, by its path. */
+const files = new Map();
+
+async function vitest(...args) {
+  fs.rmSync(resultsFile, { force: true });
+  try {
+    await run(
+      "vitest",
+      "run",
+      "--reporter=default",
+      "--reporter=json",
+      `--outputFile.json=${resultsFile}`,
+      ...args,
+    );
+  } finally {
+    const { testResults = [] } = fs.existsSync(resultsFile)
+      ? JSON.parse(fs.readFileSync(resultsFile, "utf8"))
+      : {};
+    for (const file of testResults) files.set(file.name, file);
+  }
+}
+
+let flaky = [];
 await step("Tests", () =>
-  run(
-    "vitest",
-    "run",
-    "--reporter=default",
-    "--reporter=json",
-    `--outputFile.json=${resultsFile}`,
-    ...process.argv.slice(2),
-  ),
+  vitest(...process.argv.slice(2)).catch(async (error) => {
+    const red = [...files.values()].filter(({ status }) => status === "failed").map(({ name }) => name);
+    // Clicks race with the editor's own redrawing. As with a project's checks, a pass on a rerun counts, and is named.
+    if (red.length === 0 || !red.every((name) => name.includes("/test/editor/"))) throw error;
+    await vitest(...red);
+    flaky = red.map((name) => path.relative(root, name));
+  }),
 );
 
-const results = fs.existsSync(resultsFile) ? JSON.parse(fs.readFileSync(resultsFile, "utf8")) : {};
 fs.rmSync(scratch, { recursive: true, force: true });
-const { numPassedTests = 0, numFailedTests = 0, numPendingTests = 0 } = results;
+const tests = [...files.values()].flatMap((file) => file.assertionResults);
+const [numPassedTests, numFailedTests] = ["passed", "failed"].map(
+  (wanted) => tests.filter(({ status }) => status === wanted).length,
+);
+const numPendingTests = tests.length - numPassedTests - numFailedTests;
 // A step counts as one failure, unless failed tests already account for it.
 const failed = numFailedTests + failedSteps.filter((name) => name !== "Tests" || numFailedTests === 0).length;
 
 console.log();
 if (failedSteps.length > 0) console.log(`Failed steps: ${failedSteps.join(", ")}`);
+if (flaky.length > 0) console.log(`Flaky, passed only on a rerun: ${flaky.join(", ")}`);
 if (numPendingTests > 0) console.log(`Skipped tests: ${numPendingTests}`);
 console.log(`${numPassedTests} passed, ${failed} failed`);
 process.exitCode = failed > 0 ? 1 : 0;

@@ -180,9 +180,11 @@ inEditor("a user with an empty folder and no agent", () => {
     await eventually(ui.editorText).toMatch(/onto\sstepwell\/.*## Requirements/s);
     await ui.screenshot("plan");
     // An edit counts even if it was not saved.
-    await ui.page.getByRole("tab", { name: "plan.md" }).click();
-    await ui.command("File: Open File...");
-    await ui.openInDialog(path.join(repository.root, ".stepwell/runs/make-a-greeter/phases/01-greeting.md"));
+    const phase = ui.page.getByRole("tab", { name: "01-greeting.md" });
+    // The files open in turn, and the first comes back on top last.
+    await phase.waitFor();
+    await ui.page.getByRole("tab", { name: "plan.md", selected: true }).waitFor();
+    await phase.click();
     await ui.page.locator(".view-line", { hasText: /###.1\.1/ }).click();
     await ui.page.keyboard.press("End");
     await ui.page.keyboard.type(" warmly");

@@ -1,6 +1,7 @@
 import type { Word } from "../language.ts";
 import type { Budget, Usage } from "../settings.ts";
-import type { State, Unit } from "../state.ts";
+import { openSteps, type State, type Unit } from "../state.ts";
+import { roleOf } from "../steps.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { MEASURES } from "../usage.ts";
 import { skip, skipOptions } from "./skipping.ts";
@@ -32,8 +33,7 @@ export function withinBudget(turn: Turn, unit?: Unit): boolean {
   const used: Usage = unit ? unit.usage : state.usage;
   const budget = unit ? unitBudget(state, unit) : runBudget(state);
   // Calls in flight count already, or parallel jobs would overshoot. Those that a refresh holds back are not in flight.
-  const flying =
-    unit || state.refreshing ? 0 : [...state.steps.values()].filter(({ step }) => "agent" in step).length;
+  const flying = unit || state.refreshing ? 0 : openSteps(state).filter(roleOf).length;
   const spent = (measure: keyof Budget): number => used[measure] ?? 0;
   const measure = MEASURES.find((each) => spent(each) >= budget[each]);
   if (!measure) return used.dispatches + flying < budget.dispatches;

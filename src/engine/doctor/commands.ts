@@ -28,7 +28,7 @@ export async function tryCommands(trial: Trial): Promise<void> {
 
   await inSlot(trial, [CHECK_SLOT], async (slot, use) => {
     // Set-up is to run, however warm the slot.
-    if (slot.record.setup) slot.remember({ setup: { ...slot.record.setup, commit: undefined } });
+    slot.expireSetup();
     try {
       await prepareSlot(slot, head, use);
     } catch (error) {

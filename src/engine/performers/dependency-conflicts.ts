@@ -42,7 +42,7 @@ export async function settleDependencies(
   const written = await pool.use([CHECK_SLOT], signal, (slot) =>
     withLog(context, `${stepId}-relock`, async (log) => {
       await slot.reset(await holdTree(git, tree, head), state.settings.caches);
-      if (slot.record.setup) slot.remember({ setup: { ...slot.record.setup, commit: undefined } });
+      slot.expireSetup();
       for (const path of locks) {
         const options = {
           ...commandOptions(slot, slotUse(context, head, log)),

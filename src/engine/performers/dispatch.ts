@@ -61,7 +61,7 @@ export async function layOut(context: StepContext, { slot, log, base }: Desk, tr
   const { setup } = slot.record;
   const changed = setup ? await slot.git.changedFiles(base, tree) : [];
   if (!setup || !changed.some((path) => affectsSetup(use.settings.commands.setup, path))) return;
-  slot.remember({ setup: { ...setup, commit: undefined } });
+  slot.expireSetup();
   // If the work broke set-up, mending that is the agent's job.
   await runSetup(slot, use).catch((error) => {
     if (!(error instanceof SetupFailure)) throw error;

@@ -53,9 +53,8 @@ export async function harvest(
     : { commit: await slot.snapshot(base), refused: undefined };
   const changes = await readChanges(slot.git, base, commit, needsWholeText);
   const paths = changes.map((change) => change.path);
-  const { setup } = slot.record;
-  if (setup && paths.some((path) => affectsSetup(settings.commands.setup, path)))
-    slot.remember({ setup: { ...setup, commit: undefined } });
+  if (slot.record.setup && paths.some((path) => affectsSetup(settings.commands.setup, path)))
+    slot.expireSetup();
 
   const detecting = (settings.detected.checks || settings.detected.setup) && paths.some(isManifest);
   const [inspection, saved, detection] = await Promise.all([

@@ -85,7 +85,7 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
   ]);
   if (setup.length + teardown.length === 0 || (fresh && slot.record.setup)) return;
 
-  if (slot.record.setup) slot.remember({ setup: { ...slot.record.setup, commit: undefined } });
+  slot.expireSetup();
   await runSetup(slot, use);
   const made = { key, config: slot.readGitFile("config"), teardown };
   // With nothing recorded, nothing of the last set-up's is hidden from the listing.

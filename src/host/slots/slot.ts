@@ -79,6 +79,12 @@ export class Slot {
     renameSync(`${path}.new`, path);
   }
 
+  /** Set-up has to run again, though its output may stay. */
+  expireSetup(): void {
+    const { setup } = this.record;
+    if (setup) this.remember({ setup: { ...setup, commit: undefined } });
+  }
+
   readonly onProcess = (pid: number): void => {
     writeFileSync(this.place.processFile, JSON.stringify(identify(pid) ?? null));
   };
@@ -213,7 +219,7 @@ export class Slot {
 
   /** Saves the edits of a step that was cut short, under that step's ref. */
   async rescue(): Promise<void> {
-    const { holder, setup } = this.record;
+    const { holder } = this.record;
     if (!holder) return;
     if (existsSync(this.folder)) {
       try {
@@ -234,9 +240,7 @@ export class Slot {
       }
     }
     // The agent may have installed anything.
-    this.remember({
-      holder: undefined,
-      setup: this.record.setup && setup && { ...setup, commit: undefined },
-    });
+    this.expireSetup();
+    this.remember({ holder: undefined });
   }
 }

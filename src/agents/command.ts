@@ -15,6 +15,7 @@ import { timeoutEnding } from "./watchdog.ts";
 
 type CommandAgent = Extract<AgentSpec, { kind: "command" }>;
 
+const ACTIVITY_CHARS = 500;
 /** `EX_TEMPFAIL` in sysexits.h. */
 const TRY_LATER = 75;
 /** A POSIX shell's statuses for a program that it cannot run or find. */
@@ -77,7 +78,7 @@ export async function runCommandAgent<Of extends Role>(
 
 async function runOnce<Of extends Role>(
   agent: CommandAgent,
-  { anchor, folder, log, signal, onProcess }: Dispatch<Of>,
+  { anchor, folder, log, signal, onProcess, onActivity }: Dispatch<Of>,
   options: { env: NodeJS.ProcessEnv; input: string; timeoutMs: number },
 ): Promise<Go> {
   const heading = `[stepwell] ${anchor.role} started\n`;
@@ -94,6 +95,10 @@ async function runOnce<Of extends Role>(
     onStdout(text) {
       stdout += text;
       if (stdout.length > 2 * MOST_RESULT_BYTES) stdout = stdout.slice(-MOST_RESULT_BYTES);
+      // From the log, which is redacted, and only a whole line: half a secret is not known for one.
+      const lines = log.tail().slice(-ACTIVITY_CHARS).split("\n").slice(1, -1);
+      const line = lines.findLast((each) => each.trim() && !heading.startsWith(each));
+      if (line) onActivity(line);
     },
   });
   signal.throwIfAborted();

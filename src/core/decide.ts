@@ -5,6 +5,7 @@ import type { Request } from "./requests.ts";
 import { onAdvised, seekAdvice } from "./stages/advice.ts";
 import { advanceToApproval, preapprove } from "./stages/approval.ts";
 import { completeIfDone } from "./stages/audit.ts";
+import { sendComments } from "./stages/comments.ts";
 import { takeWhole } from "./stages/degraded.ts";
 import { dispatchAgents } from "./stages/dispatch.ts";
 import { onImplemented, onPrepared } from "./stages/execution.ts";
@@ -41,7 +42,7 @@ export type Input =
   | Extract<Event, { type: "spent" }>
   /** The plan's files changed under a live run. */
   | { type: "edited"; edited: EditedPlan }
-  | { type: "outcome"; step: string; outcome: Outcomes[StepKind] }
+  | { type: "outcome"; step: string; outcome: Outcomes[StepKind]; slot?: number }
   | { type: "stall"; step: string; stall: Stall }
   | { type: "permission" | "permission-expired"; step: string; action: string }
   | { type: "context"; step: string; remaining: number }
@@ -103,7 +104,7 @@ function receive(turn: Turn, input: Input): void {
     case "edited":
       return onEdited(turn, input.edited);
     case "outcome":
-      return onOutcome(turn, turn.state.steps.get(input.step)?.step as Step, input.outcome);
+      return onOutcome(turn, turn.state.steps.get(input.step)?.step as Step, input.outcome, input.slot);
     case "stall":
       return onStalled(turn, input.step, input.stall);
     case "permission":
@@ -140,6 +141,8 @@ function onRequest(turn: Turn, request: Request): void {
     case "take-over":
     case "note":
       return steerTask(turn, request);
+    case "comments":
+      return sendComments(turn, request.comments);
     case "replan":
       return replan(turn, request.text);
     case "amend":
@@ -162,10 +165,15 @@ function onAttach(turn: Turn): void {
   startPreflight(turn, true);
 }
 
-function onOutcome<Kind extends StepKind>(turn: Turn, step: Step<Kind>, outcome: Outcomes[Kind]): void {
+function onOutcome<Kind extends StepKind>(
+  turn: Turn,
+  step: Step<Kind>,
+  outcome: Outcomes[Kind],
+  slot?: number,
+): void {
   const { t } = turn;
   const { usage, log, discarded = [] } = outcome as Partial<Outcomes["review"]>;
-  turn.emit({ type: "step-ended", id: step.id, usage, log });
+  turn.emit({ type: "step-ended", id: step.id, usage, log, slot });
   if (discarded.length > 0) {
     const text = t`Only the implementer may change files. Thrown away after the ${step.kind} step: ${t.some(discarded)}.`;
     turn.emit({ type: "noted", text, units: step.units });

@@ -1,7 +1,7 @@
 import type { AnchorFailure } from "./anchor.ts";
 import type { Tampering } from "./changes.ts";
 import type { CheckResult } from "./checks.ts";
-import type { Decision, Gate } from "./gates.ts";
+import type { Analysis, Decision, Gate } from "./gates.ts";
 import type { Draft, Intake, Opening, Question, Research } from "./intake.ts";
 import type { Level, Plan, Task } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
@@ -142,7 +142,7 @@ export type Event =
   | { type: "baseline-settled"; settled: boolean }
   | { type: "checks-excused"; commands: string[]; excuse: "tolerated" | "dormant" }
   | { type: "step-started"; step: Step }
-  | { type: "step-ended"; id: string; usage?: Usage; log?: string }
+  | { type: "step-ended"; id: string; usage?: Usage; log?: string; slot?: number }
   /** By a step that was stopped before it could report. */
   | { type: "spent"; role: Role; units: string[]; usage: Usage }
   | { type: "step-stalled"; id: string }
@@ -151,7 +151,7 @@ export type Event =
   | { type: "gate-opened"; gate: Gate }
   /** With no option, the question no longer arises. */
   | { type: "gate-closed"; id: string; option?: string; text?: string }
-  | { type: "advice-given"; gate: string; summary: string }
+  | { type: "advice-given"; gate: string; summary: string; analysis?: Analysis }
   | { type: "decision-logged"; decision: Decision }
   | { type: "decision-cited"; unit: string; decision: string }
   | { type: "waived"; keys: string[] }
@@ -191,6 +191,7 @@ export type Event =
   | { type: "tip-adopted"; tip: string; theirs: string }
   | { type: "published"; tip: string; branchAt?: string }
   | { type: "reviewed"; unit: string; findings: Finding[]; log: string; pass: ReviewPass }
+  | { type: "commented"; unit: string; findings: Finding[] }
   | { type: "findings-waived"; unit: string }
   | { type: "signed-off"; unit: string }
   /** May land, or be accepted, as it stands. */

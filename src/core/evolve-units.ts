@@ -93,6 +93,11 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
       if (!passed) unit.ladder.rounds++;
       return;
     }
+    case "commented":
+      unit.openFindings = [...unit.openFindings, ...event.findings];
+      unit.comments = [...unit.comments, ...event.findings];
+      Object.assign(unit, { reviewed: false, cleared: false, meetsSpecification: false });
+      return;
     case "findings-waived":
       unit.findings.push(...unit.openFindings);
       unit.openFindings = [];
@@ -177,6 +182,7 @@ function newUnit(state: State, group: Grouping): Unit {
     reviewed: false,
     findings: [],
     openFindings: [],
+    comments: [],
     commits: [],
     unreviewedCommits: [],
     evidence: [],

@@ -5,7 +5,7 @@ import type { Gate } from "./gates.ts";
 import { languageOf } from "./language.ts";
 import { changeUnit, emptySchedule, handOff } from "./schedule.ts";
 import { CONTEXT_WARNING, type Role, type Usage } from "./settings.ts";
-import { type OpenStep, phaseOf, type State, type Unit, unitOf } from "./state.ts";
+import { type OpenStep, phaseOf, type Span, type State, type Unit, unitOf } from "./state.ts";
 import { roleOf } from "./steps.ts";
 import { addUsage, noUsage } from "./usage.ts";
 
@@ -58,6 +58,7 @@ export function initialState({ type: _, groups, opening, ...created }: RunCreate
     auditResults: [],
     flaky: new Set(),
     steps: new Map(),
+    spans: [],
     gates: new Map(),
     gatesByKind: new Map(),
     advice: new Map(),
@@ -186,7 +187,9 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     }
     case "step-ended": {
-      const { step } = state.steps.get(event.id) as OpenStep;
+      const open = state.steps.get(event.id) as OpenStep;
+      const { step } = open;
+      if (step.kind !== "publish") state.spans.push(spanOf(open, event, at));
       state.steps.delete(event.id);
       changeUnits(state, step.units, (unit) => {
         unit.step = undefined;
@@ -223,7 +226,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     }
     case "advice-given":
-      state.advice.set(event.gate, event.summary);
+      state.advice.set(event.gate, event);
       return;
     case "decision-logged":
       state.decisions.push(event.decision);
@@ -240,6 +243,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
     case "context-reported": {
       const open = state.steps.get(event.step) as OpenStep;
       open.context = event.remaining;
+      open.leastContext = Math.min(open.leastContext ?? 1, event.remaining);
       if (event.remaining < CONTEXT_WARNING)
         state.contextWarning = { units: open.step.units, remaining: event.remaining, at };
       return;
@@ -309,6 +313,16 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
     default:
       evolvePlanning(state, event);
   }
+}
+
+export function spanOf(
+  { step, since, leastContext }: OpenStep,
+  { slot, usage }: Pick<Span, "slot" | "usage">,
+  until: number,
+): Span {
+  const { id, kind, units, phase } = step;
+  const purpose = "purpose" in step ? step.purpose : undefined;
+  return { id, kind, units, phase, purpose, role: roleOf(step), since, until, slot, usage, leastContext };
 }
 
 function recordChecks(state: State, event: Extract<Event, { type: "checked" }>, at: number): void {

@@ -1,3 +1,5 @@
+import type { ResultOf } from "./results.ts";
+
 export type GateKind =
   | "agents"
   | "goal"
@@ -69,6 +71,9 @@ export interface Gate {
   /** What the answer settles, in a form that only the gate's own stage reads. */
   subject?: string;
 }
+
+/** The advisor's view of a gate's options. */
+export type Analysis = Omit<ResultOf<"advisor">, "summary">;
 
 export interface Decision {
   id: string;

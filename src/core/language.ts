@@ -2,6 +2,7 @@
 import type { GateOption } from "./gates.ts";
 import { documents } from "./locales/zh/documents.ts";
 import { options } from "./locales/zh/options.ts";
+import { page } from "./locales/zh/page.ts";
 import { progress } from "./locales/zh/progress.ts";
 import { stages } from "./locales/zh/stages.ts";
 import { nouns, words } from "./locales/zh/words.ts";
@@ -58,7 +59,7 @@ export const ENGLISH: Translator = Object.assign(inEnglish, {
   option: (option) => option,
 } satisfies Pick<Translator, keyof Translator>);
 
-const SENTENCES: Record<string, string> = { ...stages, ...progress, ...documents };
+const SENTENCES: Record<string, string> = { ...stages, ...progress, ...documents, ...page };
 
 function inChinese(parts: readonly string[], ...values: unknown[]): string {
   const sentence = SENTENCES[keyOf(parts)];

@@ -1,5 +1,16 @@
 export type DeliveryKind = "keep" | "merge" | "squash" | "pr";
 
+/** A person's remark on a run's changes. */
+export interface Comment {
+  text: string;
+  /** With none, it is for a further task. */
+  task?: string;
+  file?: string;
+  line?: number;
+  /** Where `file` and `line` hold. */
+  commit?: string;
+}
+
 /** What a person can ask of a run, from any front end. */
 export type Request =
   | { type: "answer"; gate: string; option: string; text?: string }
@@ -14,6 +25,8 @@ export type Request =
   | { type: "take-over"; task: string; inChat?: boolean }
   /** The task's agent starts again from its edits so far, with the note, at no cost in retries. */
   | { type: "note"; task: string; text: string }
+  /** Each task that is commented on goes back for rework, landed or not. */
+  | { type: "comments"; comments: Comment[] }
   /** Has the planner rewrite all that is unfinished. */
   | { type: "replan"; text: string }
   | { type: "amend"; text: string }

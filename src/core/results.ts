@@ -141,7 +141,12 @@ export const RESULT_SCHEMAS = {
 } satisfies Record<Role, z.ZodType>;
 
 export type ResultOf<Of extends Role> = z.output<(typeof RESULT_SCHEMAS)[Of]>;
-export type Finding = ResultOf<"reviewer">["findings"][number];
+export type Finding = ResultOf<"reviewer">["findings"][number] & {
+  /** Where `file` and `line` hold. */
+  commit?: string;
+  /** Absent for a reviewer's. */
+  by?: "user";
+};
 
 /** How a dispatch ended. Only `result` carries the agent's word. */
 export type AgentEnding<Of extends Role> =

@@ -9,7 +9,7 @@ import type {
   RunCreated,
   SkipKind,
 } from "./events.ts";
-import type { Decision, Gate, GateKind } from "./gates.ts";
+import type { Analysis, Decision, Gate, GateKind } from "./gates.ts";
 import type { Draft, Intake, Research } from "./intake.ts";
 import type { Language } from "./language.ts";
 import type { Level, Phase, Plan, Task } from "./plan.ts";
@@ -64,6 +64,8 @@ export interface Unit {
   reviewed: boolean;
   findings: Finding[];
   openFindings: Finding[];
+  /** All that the user has sent back, mended or not. */
+  comments: Finding[];
   commits: string[];
   unreviewedCommits: string[];
   evidence: Evidence[];
@@ -140,11 +142,24 @@ export interface Planning {
 export interface OpenStep {
   /** The share of its agent's context that is left, where that was reported. */
   context?: number;
+  leastContext?: number;
   step: Step;
   since: number;
   /** Time worked on it, over all restarts. */
   elapsed: number;
   stalled: boolean;
+}
+
+/** A step that has ended, for the timeline. */
+export interface Span extends Pick<Step, "id" | "kind" | "units" | "phase"> {
+  purpose?: string;
+  role?: Role;
+  since: number;
+  until: number;
+  /** An agent's. Checks have slot 0. */
+  slot?: number;
+  usage?: Usage;
+  leastContext?: number;
 }
 
 export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
@@ -212,9 +227,10 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   flaky: Set<string>;
 
   steps: Map<string, OpenStep>;
+  spans: Span[];
   gates: Map<string, Gate>;
   gatesByKind: Map<GateKind, Set<Gate>>;
-  advice: Map<string, string>;
+  advice: Map<string, { summary: string; analysis?: Analysis }>;
   decisions: Decision[];
   waived: Set<string>;
   permissions: Map<string, { allowed: boolean; reason?: string }>;

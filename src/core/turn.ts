@@ -1,3 +1,4 @@
+import { UserError } from "./errors.ts";
 import type { Event, Need } from "./events.ts";
 import { evolve } from "./evolve.ts";
 import type { Decision, Gate } from "./gates.ts";
@@ -11,7 +12,7 @@ const LONGEST_DECISION = 2000;
 const CHOICES_COMPARED = 200;
 
 /** Thrown before a turn has emitted anything. */
-export class Refusal extends Error {
+export class Refusal extends UserError {
   constructor(
     readonly code: "no-such-gate" | "answered" | "bad-answer" | "no-such-task" | "not-now",
     message: string,

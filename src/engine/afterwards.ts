@@ -1,4 +1,4 @@
-// What the user does with a run's result, outside its journal: look at it, try it, tidy up after it.
+// What the user does with a run's result, outside its journal: try it, tidy up after it.
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,44 +6,16 @@ import { UserError } from "../core/errors.ts";
 import type { State } from "../core/state.ts";
 import { count, oneLine } from "../core/text.ts";
 import { changeRefs, checkoutOf, listRefs, type Repository } from "../host/git/repository.ts";
+import { holdTree } from "../host/git/trees.ts";
 import { RunFolder } from "../host/run-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { Pool } from "../host/slots/pool.ts";
 import { prepareSlot, SetupFailure } from "../host/slots/setup.ts";
-import type { Diff } from "./api.ts";
 import { ontoBase } from "./onto-base.ts";
 import { dropSpentRefs } from "./ownership.ts";
 import { slotUse, withLog } from "./performers/context.ts";
 
-export async function diffOf({ git }: Repository, state: State, task?: string): Promise<Diff> {
-  const unit = task === undefined ? undefined : state.unitOfTask.get(task);
-  const landed = unit?.commits.map((commit) => ({ parent: `${commit}^`, commit })) ?? [];
-  const ranges =
-    task === undefined
-      ? [{ parent: state.base.commit, commit: state.tip }]
-      : unit?.work
-        ? [unit.work]
-        : landed;
-  const files = new Map<string, Diff["files"][number]>();
-  for (const { parent, commit } of ranges) {
-    const fields = await git.fields(["diff-tree", "-r", "-z", "-M", "--name-status", parent, commit]);
-    for (let at = 0; at < fields.length; ) {
-      const status = fields[at++] as string;
-      const from = fields[at++] as string;
-      const path = status.startsWith("R") ? (fields[at++] as string) : from;
-      const first = files.get(from);
-      files.delete(from);
-      const before = first ? first.before : status === "A" ? null : { commit: parent, path: from };
-      files.set(path, { path, before, after: status === "D" ? null : { commit, path } });
-    }
-  }
-  return {
-    title: task === undefined ? state.plan.title : `${task} ${state.tasks.get(task)?.title}`,
-    files: [...files.values()],
-  };
-}
-
-export async function openResult(repository: Repository, state: State): Promise<string> {
+export async function openResult(repository: Repository, state: State, task?: string): Promise<string> {
   if (state.approvedAt === undefined)
     throw new UserError(`Run ${state.run} was not approved, so it has no result to open.`);
   const folder = new RunFolder(repository, state.run);
@@ -53,19 +25,28 @@ export async function openResult(repository: Repository, state: State): Promise<
     pool: new Pool(repository, await drawBlueprint(repository)),
     signal: new AbortController().signal,
   };
-  return bench.pool.use([`${state.run}-result`], bench.signal, async (slot) => {
+  const commit = task === undefined ? state.tip : await lastChecked(repository, state, task);
+  const name = `${state.run}-${task === undefined ? "result" : "checked"}`;
+  return bench.pool.use([name], bench.signal, async (slot) => {
     // Already there: whatever the user has tried in it stays.
-    if (slot.record.holder?.base === state.tip && existsSync(slot.folder)) return slot.folder;
+    if (slot.record.holder?.base === commit && existsSync(slot.folder)) return slot.folder;
     await withLog(bench, "open", (log) =>
-      prepareSlot(slot, state.tip, slotUse(bench, state.base.commit, log)),
+      prepareSlot(slot, commit, slotUse(bench, state.base.commit, log)),
     ).catch((error) => {
       throw error instanceof SetupFailure
         ? new UserError(`The set-up “${oneLine(error.command)}” failed in ${slot.folder}:\n${error.message}`)
         : error;
     });
-    slot.remember({ holder: { ref: `${folder.refs}/saved/result-${Date.now()}`, base: state.tip } });
+    slot.remember({ holder: { ref: `${folder.refs}/saved/result-${Date.now()}`, base: commit } });
     return slot.folder;
   });
+}
+
+/** A merge that failed its checks was never kept, so its tree is given a commit here. */
+async function lastChecked({ git }: Repository, state: State, task: string): Promise<string> {
+  const last = state.unitOfTask.get(task)?.evidence.findLast((each) => each.type === "check");
+  if (!last) throw new UserError(`No check has run on task ${task} yet.`);
+  return holdTree(git, last.result.tree, last.result.base);
 }
 
 async function isMerged(repository: Repository, state: State, commit: string): Promise<boolean> {
@@ -112,7 +93,9 @@ export async function clean(
     await removeSlots(
       pool
         .names()
-        .filter((name) => name.replace(/-(?:result|task-\d+)$/, "") === state.run && name !== state.run),
+        .filter(
+          (name) => name.replace(/-(?:result|checked|task-\d+)$/, "") === state.run && name !== state.run,
+        ),
       "opened folder",
     );
     await dropSpentRefs({ repository, folder, state });

@@ -1,6 +1,7 @@
 import type { LanguageModel } from "../agents/model/port.ts";
 import type { Request } from "../core/requests.ts";
 import type { RunOptions, StartOptions } from "../core/settings.ts";
+import type { RunDetail } from "../core/views/detail.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 
 export type * from "../agents/model/port.ts";
@@ -35,6 +36,12 @@ export interface Change {
   entries: Entry[];
 }
 
+/** With neither, the whole run. */
+export interface DiffScope {
+  task?: string;
+  phase?: number;
+}
+
 export interface Diff {
   title: string;
   files: { path: string; before: FileVersion | null; after: FileVersion | null }[];
@@ -55,11 +62,13 @@ export interface Project {
   /** Newest first. A run whose journal cannot be read is named in `unreadable`, with the reason. */
   list(): Promise<{ runs: RunView[]; unreadable: { run: string; reason: string }[] }>;
   view(run?: string): Promise<RunView>;
+  detail(run: string): Promise<RunDetail>;
   history(run?: string, task?: string): Promise<Entry[]>;
-  readLog(run: string, log: string): Promise<string>;
+  /** With `lastBytes`, only its end, which stays cheap to ask for again and again. */
+  readLog(run: string, log: string, lastBytes?: number): Promise<string>;
   /** The report as Markdown, also written to `path`. */
   report(run?: string): Promise<{ path: string; markdown: string }>;
-  diff(run: string, task?: string): Promise<Diff>;
+  diff(run: string, scope?: DiffScope): Promise<Diff>;
   readFile(version: FileVersion): Promise<Uint8Array>;
   /** Reports changes to any run of the repository, whoever drives it, until the result is called. */
   watch(listener: (change: Change) => void): () => void;
@@ -88,8 +97,11 @@ export interface Project {
   /** Records a request. A live run acts on it at once; otherwise the next `drive` does. */
   steer(run: string, request: Request): Promise<void>;
 
-  /** Checks the run's tip out in a folder of its own, with set-up done, and returns the folder. */
-  open(run?: string): Promise<string>;
+  /**
+   * Checks the run's tip out in a folder of its own, with set-up done, and returns the folder.
+   * With `task`, the tree on which that task's checks last ran instead.
+   */
+  open(run?: string, task?: string): Promise<string>;
   /** Removes what is merged or saved elsewhere. Says what went, and what stayed and why. */
   clean(run?: string): Promise<{ removed: string[]; kept: string[] }>;
   /** Writes `.stepwell/config.json` from what the scan detects. Refuses to overwrite one. */

@@ -29,6 +29,15 @@ const requestSchema = z.discriminatedUnion("type", [
   z.object({ type: z.enum(["amend", "replan"]), text: z.string() }),
   z.object({ type: z.literal("take-over"), task: z.string(), inChat: z.boolean().optional() }),
   z.object({ type: z.literal("note"), task: z.string(), text: z.string() }),
+  z.object({
+    type: z.literal("comments"),
+    comments: z.array(
+      z
+        .object({ task: z.string(), file: z.string(), line: z.int(), commit: z.string() })
+        .partial()
+        .extend({ text: z.string() }),
+    ),
+  }),
   z.object({ type: z.literal("deliver"), how: z.enum(["keep", "merge", "squash", "pr"]) }),
 ]);
 

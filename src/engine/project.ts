@@ -3,16 +3,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
 import type { RunOptions, StartOptions } from "../core/settings.ts";
+import { refuseUnknownTask } from "../core/stages/steering.ts";
 import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
-import { isAtRest, runView } from "../core/views/run.ts";
+import { isAtRest, type Presence, runView } from "../core/views/run.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 import { findRepository, type Repository } from "../host/git/repository.ts";
 import { sendToInbox } from "../host/inbox.ts";
 import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
-import type { Change, Diff, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
+import { sharedActivity } from "./activity.ts";
+import type { Change, Diff, DiffScope, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
 import type { Creation } from "./create.ts";
 import { Ledger } from "./ledger.ts";
 import type { Session } from "./session.ts";
@@ -100,22 +102,26 @@ class LocalProject implements Project {
   }
 
   private viewOf(ledger: Ledger): Promise<RunView> {
-    const session = this.sessions.get(ledger.folder.run);
-    return ledger.read((state) =>
-      runView(state, {
-        live: !!session || !!leaseHolder(ledger.folder.lock),
-        activity: session?.activity,
-        now: Date.now(),
-      }),
-    );
+    return ledger.read((state) => runView(state, this.presence(ledger.folder)));
+  }
+
+  async detail(run: string): ReturnType<Project["detail"]> {
+    const { runDetail } = await import("../core/views/detail.ts");
+    const ledger = this.ledger(run);
+    return ledger.read((state) => runDetail(state, this.presence(ledger.folder)));
+  }
+
+  private presence(folder: RunFolder): Presence {
+    const session = this.sessions.get(folder.run);
+    const live = !!session || !!leaseHolder(folder.lock);
+    const activity = session?.activity.steps ?? (live ? sharedActivity(folder) : undefined);
+    return { live, activity, now: Date.now() };
   }
 
   private async stateWithTask(run: string | undefined, task: string | undefined): Promise<State> {
     const state = await this.state(run);
-    if (task === undefined || state.tasks.has(task)) return state;
-    throw new UserError(
-      `Run ${state.run} has no task ${oneLine(task, 60)}. Its tasks are ${some([...state.tasks.keys()], 12)}.`,
-    );
+    if (task !== undefined) refuseUnknownTask(state, task);
+    return state;
   }
 
   async history(run?: string, task?: string): Promise<Entry[]> {
@@ -123,9 +129,9 @@ class LocalProject implements Project {
     return entries.filter((entry) => task === undefined || entry.tasks.includes(task));
   }
 
-  async readLog(run: string, log: string): Promise<string> {
+  async readLog(run: string, log: string, lastBytes?: number): Promise<string> {
     if (!/^[\w-]+$/.test(log)) throw new UserError(`“${oneLine(log, 60)}” is not the name of a log.`);
-    return (await import("../host/log.ts")).readLog(this.ledger(run).folder.log(log));
+    return (await import("../host/log.ts")).readLog(this.ledger(run).folder.log(log), lastBytes);
   }
 
   async report(run?: string): ReturnType<Project["report"]> {
@@ -134,12 +140,9 @@ class LocalProject implements Project {
     return ledger.read((state) => writeReport(ledger.folder, state));
   }
 
-  async diff(run: string, task?: string): Promise<Diff> {
-    return (await import("./afterwards.ts")).diffOf(
-      this.repository,
-      await this.stateWithTask(run, task),
-      task,
-    );
+  async diff(run: string, scope: DiffScope = {}): Promise<Diff> {
+    const state = await this.stateWithTask(run, scope.task);
+    return (await import("./review.ts")).diffOf(this.repository, state, scope);
   }
 
   async readFile({ commit, path }: FileVersion): Promise<Uint8Array> {
@@ -258,8 +261,17 @@ class LocalProject implements Project {
     ) {
       (await import("./start.ts")).refuseFileAsGoal(request.text);
     }
-    const refusal = await this.hand(this.ledger(run), request);
+    const refusal = await this.hand(this.ledger(run), await this.completed(run, request));
     if (refusal) throw new UserError(refusal);
+  }
+
+  private async completed(run: string, request: Request): Promise<Request> {
+    if (request.type !== "comments") return request;
+    const { withOwners } = await import("./review.ts");
+    return {
+      ...request,
+      comments: await withOwners(this.repository, await this.state(run), request.comments),
+    };
   }
 
   /** Gives a request to whoever owns the run, or becomes its owner for one turn. Returns the refusal, if any. */
@@ -279,8 +291,9 @@ class LocalProject implements Project {
     }
   }
 
-  async open(run?: string): Promise<string> {
-    return (await import("./afterwards.ts")).openResult(this.repository, await this.state(run));
+  async open(run?: string, task?: string): Promise<string> {
+    const state = await this.stateWithTask(run, task);
+    return (await import("./afterwards.ts")).openResult(this.repository, state, task);
   }
 
   async clean(run?: string): ReturnType<Project["clean"]> {

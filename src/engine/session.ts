@@ -13,6 +13,7 @@ import { addUsage, noUsage } from "../core/usage.ts";
 import { isAtRest } from "../core/views/run.ts";
 import { redactDeep } from "../host/secrets.ts";
 import { SetupFailure } from "../host/slots/setup.ts";
+import { ActivityBoard } from "./activity.ts";
 import type { Ledger } from "./ledger.ts";
 import type { StepContext, Workshop } from "./performers/context.ts";
 import { perform } from "./performers/index.ts";
@@ -26,7 +27,7 @@ interface Flight {
 }
 
 export class Session {
-  readonly activity = new Map<string, string>();
+  readonly activity: ActivityBoard;
   private readonly flights = new Map<string, Flight>();
   /** Steps that were started in this session and never begun, so that nothing can be left of them. */
   private readonly fresh = new Set<string>();
@@ -39,6 +40,7 @@ export class Session {
     private readonly workshop: Workshop,
     private readonly options: { stay: boolean; onActivity(): void; onEvents(events: Event[]): void },
   ) {
+    this.activity = new ActivityBoard(workshop.folder, options.onActivity);
     this.permissions = new Permissions(workshop.state, workshop.pool.approvals, (input) =>
       this.report(input),
     );
@@ -58,6 +60,7 @@ export class Session {
     clearInterval(clock);
     for (const { controller } of this.flights.values()) controller.abort();
     await Promise.all([...this.flights.values()].map(({ landed }) => landed));
+    this.activity.close();
     if (this.failure) throw this.failure.error;
   }
 
@@ -114,7 +117,7 @@ export class Session {
         await this.report({ type: "spent", role: roleOf(step) as Role, units: step.units, usage });
       }
       this.flights.delete(step.id);
-      this.activity.delete(step.id);
+      this.activity.steps.delete(step.id);
       // A step that was held back may be wanted again by now.
       if (!this.failure) await this.ledger.read((state) => this.follow(state, []));
     });
@@ -135,10 +138,8 @@ export class Session {
         signal,
         meters,
         resumed: !this.fresh.delete(step.id),
-        onActivity: (text) => {
-          this.activity.set(step.id, oneLine(redact(text)));
-          this.options.onActivity();
-        },
+        onActivity: (text) => this.activity.note(step.id, { text: oneLine(redact(text)) }),
+        onSlot: (slot) => this.activity.note(step.id, { slot }),
         onContext: (remaining) => {
           // A record for each tenth is enough for other windows to follow.
           if (Math.floor(remaining * 10) !== tenth)
@@ -149,7 +150,7 @@ export class Session {
         askPermission: (action) => this.permissions.ask(step.id, redact(action), signal),
       });
       if ("usage" in outcome) outcome.usage.minutes += earlierMs / 60_000;
-      return { type: "outcome", step: step.id, outcome };
+      return { type: "outcome", step: step.id, outcome, slot: this.activity.steps.get(step.id)?.slot };
     } catch (error) {
       if (signal.aborted) return undefined;
       const setup = error instanceof SetupFailure ? error.command : undefined;

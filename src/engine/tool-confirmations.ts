@@ -13,7 +13,7 @@ export interface Confirmation {
   command: string[];
 }
 
-type Decisive = Exclude<Request, { type: "pause" | "resume" | "take-over" }>;
+type Decisive = Exclude<Request, { type: "pause" | "resume" | "take-over" | "comments" }>;
 type Wording = { title: string; facts: (string | undefined)[]; command: string[] };
 
 function withText(text: string | undefined): string[] {

@@ -6,7 +6,7 @@ import { listRunFolders } from "../host/run-folder.ts";
 /** Finds new runs and owners that died, which no file event announces. */
 const POLL_MS = 1000;
 
-/** Calls back when a run's journal grows or its owner changes. It keeps no process alive. */
+/** Calls back when a run's journal grows, or its owner or its agents' activity changes. It keeps no process alive. */
 export function watchRuns(repository: Repository, changed: (run: string) => void): () => void {
   const seen = new Map<string, { look(): void; watcher?: FSWatcher }>();
   const scan = (announce: boolean): void => {
@@ -14,7 +14,7 @@ export function watchRuns(repository: Repository, changed: (run: string) => void
       let run = seen.get(folder.run);
       if (!run) {
         const signature = (): string =>
-          `${statSync(folder.journal, { throwIfNoEntry: false })?.size} ${leaseHolder(folder.lock)?.pid}`;
+          `${statSync(folder.journal, { throwIfNoEntry: false })?.size} ${leaseHolder(folder.lock)?.pid} ${statSync(folder.activity, { throwIfNoEntry: false })?.mtimeMs}`;
         let last = announce ? "" : signature();
         const look = (): void => {
           const now = signature();

@@ -1,15 +1,18 @@
 import {
   appendFileSync,
   closeSync,
+  createReadStream,
   existsSync,
   fstatSync,
   mkdirSync,
   openSync,
   readSync,
+  statSync,
   truncateSync,
 } from "node:fs";
 import { readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { hasCode } from "./error-code.ts";
@@ -76,7 +79,12 @@ function cutMiddle(path: string, file: number): number {
 }
 
 /** A log's text, compressed or not. Empty if there is no such log. */
-export async function readLog(path: string): Promise<string> {
+export async function readLog(path: string, lastBytes?: number): Promise<string> {
+  if (lastBytes !== undefined) {
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) return (await readLog(path)).slice(-lastBytes);
+    return text(createReadStream(path, { start: Math.max(0, size - lastBytes) }));
+  }
   // The plain file first: compressing removes it only once the other is in place.
   const plain = (await readIfPresent(path))?.toString() ?? "";
   const packed = await readIfPresent(`${path}.gz`);

@@ -9,6 +9,7 @@ export class RunFolder {
   readonly lock: string;
   readonly inbox: string;
   readonly logs: string;
+  readonly activity: string;
   /** Holds the time of creation, so that finding the latest run reads no journal. */
   readonly created: string;
   /** Copies of the project's convention files. */
@@ -28,6 +29,7 @@ export class RunFolder {
     this.lock = join(this.path, "lock");
     this.inbox = join(this.path, "inbox");
     this.logs = join(this.path, "logs");
+    this.activity = join(this.path, "activity.json");
     this.created = join(this.path, "created");
     this.context = join(this.path, "context");
     this.documents = join(repository.root, ".stepwell", "runs", run);

@@ -12,9 +12,11 @@ import { GateAnnouncer } from "./gates/announce.ts";
 import { serveGatePages } from "./gates/page.ts";
 import { editorModels } from "./lm/models.ts";
 import { Output } from "./output.ts";
+import { serveRunPages } from "./page/serve.ts";
 import { servePlanLenses } from "./plans/lenses.ts";
 import { showPlans } from "./plans/view.ts";
 import { resumeOnOpening } from "./reopen.ts";
+import { serveReview } from "./review/serve.ts";
 import { showStatus } from "./status.ts";
 import { RunsTree } from "./tree/view.ts";
 import { serveVersions } from "./versions.ts";
@@ -37,7 +39,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   driver = new Driver(workspace, output, extension.workspaceState);
   const announcer = new GateAnnouncer(workspace);
   const aiSpec = new AiSpecRuns();
-  const context = { workspace, aiSpec, driver, announcer, output, memory: extension.globalState };
+  const context = { extension, workspace, aiSpec, driver, announcer, output, memory: extension.globalState };
   extension.subscriptions.push(
     workspace,
     aiSpec,
@@ -48,6 +50,8 @@ export function activate(extension: vscode.ExtensionContext): void {
     serveTexts(workspace),
     serveVersions(workspace),
     serveGatePages(workspace),
+    serveRunPages(context),
+    serveReview(context),
     announcer,
     announceEndings(workspace),
     resumeOnOpening(workspace, driver),

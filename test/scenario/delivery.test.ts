@@ -218,7 +218,7 @@ test("cleaning keeps what is not merged or never landed, and removes the rest", 
 
 test("the diff of a task and of the run can be read", async () => {
   const run = await finished({ tasks: { 1: "mv README.md READ.md", 2: writes("new", "text") } });
-  expect((await run.project.diff("demo", "1")).files).toMatchObject([
+  expect((await run.project.diff("demo", { task: "1" })).files).toMatchObject([
     { path: "READ.md", before: { path: "README.md" } },
   ]);
   const added = (await run.project.diff("demo")).files.find(({ path }) => path === "new");

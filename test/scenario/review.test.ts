@@ -108,11 +108,13 @@ test("a critical finding means a further commit, and the next round sees only it
     tasks: { 1: [writes("a"), writes("fix")], 2: {} },
   });
   expect([run.mode, run.landed().sort(), run.task("2").attempts]).toEqual(["completed", ["1", "1", "2"], 1]);
-  expect(run.calls("implementer", "1")[1].anchor.findings).toEqual([fault]);
+  expect(run.calls("implementer", "1")[1].anchor.findings).toMatchObject([fault]);
   const { anchor } = run.calls("reviewer")[1];
-  expect([anchor.openFindings, anchor.diff.text.includes("b/fix"), anchor.diff.text.includes("b/a")]).toEqual(
-    [[fault], true, false],
-  );
+  expect([
+    anchor.openFindings,
+    anchor.diff.text.includes("b/fix"),
+    anchor.diff.text.includes("b/a"),
+  ]).toMatchObject([[fault], true, false]);
   expect(await run.report()).toContain("**minor**, Task 2, `2.txt:1`: A \\<b\\>nit\\</b\\>");
 });
 

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { keyOf, languageOf, translator } from "../../src/core/language.ts";
 import { documents } from "../../src/core/locales/zh/documents.ts";
 import { options } from "../../src/core/locales/zh/options.ts";
+import { page } from "../../src/core/locales/zh/page.ts";
 import { progress } from "../../src/core/locales/zh/progress.ts";
 import { stages } from "../../src/core/locales/zh/stages.ts";
 import { toOptions } from "../../src/core/stages/choices.ts";
@@ -47,7 +48,7 @@ function keysIn(folders: string[], keyAt: (node: ts.Node) => string | undefined)
 }
 
 describe.each([
-  ["sentences", keysIn(["core", "formats", "engine"], sentenceKey), [stages, progress, documents]],
+  ["sentences", keysIn(["core", "formats", "engine"], sentenceKey), [stages, progress, documents, page]],
   ["options", keysIn(["core"], optionKey), [options]],
 ])("the Chinese %s", (_, used, catalogues) => {
   const entries = catalogues.flatMap((catalogue) => Object.entries(catalogue));

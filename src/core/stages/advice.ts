@@ -1,3 +1,5 @@
+import type { Analysis } from "../gates.ts";
+import type { ResultOf } from "../results.ts";
 import { gatesOf, openSteps } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import { firstLines } from "../text.ts";
@@ -15,6 +17,10 @@ export function seekAdvice(turn: Turn): void {
   }
 }
 
+function analysisOf({ summary: _, ...analysis }: ResultOf<"advisor">): Analysis {
+  return analysis;
+}
+
 export function onAdvised(turn: Turn, step: Step<"advise">, { ending }: Outcomes["advise"]): void {
   const { t } = turn;
   const result = ending.kind === "result" ? ending.result : undefined;
@@ -25,5 +31,6 @@ export function onAdvised(turn: Turn, step: Step<"advise">, { ending }: Outcomes
     type: "advice-given",
     gate: step.gate,
     summary: result ? firstLines(result.summary, 5) + choice : "",
+    analysis: result && analysisOf(result),
   });
 }

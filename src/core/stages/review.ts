@@ -85,7 +85,7 @@ export function onReviewed(turn: Turn, step: Step<"review">, { ending, log }: Ou
   const batch = step.units.map((id) => unitOf(state, id));
   const byUnit = new Map(batch.map((unit) => [unit, [] as Finding[]]));
   const loose: Finding[] = [];
-  for (const finding of result.findings) {
+  for (const finding of result.findings.map((each) => ({ ...each, commit: step.commit }))) {
     const unit = ownerOf(state, batch, finding);
     if (unit) byUnit.set(unit, [...(byUnit.get(unit) ?? []), finding]);
     else loose.push(finding);

@@ -2,7 +2,7 @@
 import type { DeliveryKind, Request } from "../requests.ts";
 import { dependantsOf } from "../schedule.ts";
 import { isSettled, openSteps, type State, type Unit } from "../state.ts";
-import { oneLine, some } from "../text.ts";
+import { firstLines, oneLine, some } from "../text.ts";
 import { Refusal, type Turn } from "../turn.ts";
 import { projectChecks } from "./commands.ts";
 import { reopen } from "./lifecycle.ts";
@@ -42,22 +42,25 @@ export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] 
   return (Object.keys(allowed) as TaskRequest[]).filter((request) => allowed[request]);
 }
 
-function refuseDuringDelivery(state: State): void {
+export function refuseDuringDelivery(state: State): void {
   if (openSteps(state).some(({ kind }) => kind === "deliver")) {
     throw new Refusal("not-now", `Run ${state.run} is being delivered. Resume it to let that finish.`);
   }
+}
+
+export function refuseUnknownTask(state: State, task: string): void {
+  if (state.tasks.has(task)) return;
+  throw new Refusal(
+    "no-such-task",
+    `Run ${state.run} has no task ${oneLine(task, 60)}. Its tasks are ${some([...state.tasks.keys()], 12)}.`,
+  );
 }
 
 export function steerTask(turn: Turn, asked: Extract<Request, { task: string }>): void {
   const { state } = turn;
   const { type: request, task } = asked;
   if (asked.type === "note" && !asked.text.trim()) throw new Refusal("bad-answer", "A note needs its text.");
-  if (!state.tasks.has(task)) {
-    throw new Refusal(
-      "no-such-task",
-      `Run ${state.run} has no task ${oneLine(task, 60)}. Its tasks are ${some([...state.tasks.keys()], 12)}.`,
-    );
-  }
+  refuseUnknownTask(state, task);
   const unit = state.unitOfTask.get(task);
   if (!unit || !allowedFor(state, unit).includes(request)) {
     const why = state.ended?.outcome === "cancelled" ? "The run was cancelled." : WHEN_ALLOWED[request];
@@ -103,7 +106,7 @@ export function amend(turn: Turn, text: string): void {
   refuseDuringDelivery(state);
   if (state.ended) reopen(turn);
   turn.decide("user", t`Amended the run: ${text}`);
-  turn.addTask({ origin: "amend", title: oneLine(text, 72), spec: text });
+  turn.addTask({ origin: "amend", title: oneLine(firstLines(text, 1), 72), spec: text });
 }
 
 export function deliver(turn: Turn, how: DeliveryKind): void {

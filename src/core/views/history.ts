@@ -205,6 +205,11 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
         : t`Review of ${event.unit}: ${found}`;
       return { text, tone: critical ? "bad" : "info" };
     }
+    case "commented":
+      return event.findings.map(({ message }) => ({
+        text: t`Your comment on ${event.unit}: ${oneLine(message)}`,
+        tone: "warning",
+      }));
     case "invalidated":
       return {
         text: t`${event.unit} needs revalidation: ${event.because}`,

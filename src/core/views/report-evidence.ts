@@ -6,7 +6,7 @@ import type { State, Unit } from "../state.ts";
 import { shortCommit } from "../text.ts";
 import { CHECK_WORDS } from "./history.ts";
 import { code, plain } from "./markdown.ts";
-import { isVerified } from "./tasks.ts";
+import { isVerified, latestChecks } from "./tasks.ts";
 
 type Verdict = "proved" | "nothing-broke" | "unvouched" | "not-met";
 
@@ -20,9 +20,7 @@ function describeVerdict(t: Translator, verdict: Verdict): string {
 }
 
 export function passedChecks(t: Translator, unit: Unit): string[] {
-  const results = unit.evidence.flatMap((each) => (each.type === "check" ? each.result : []));
-  const latest = new Map(results.map((result) => [result.command, result]));
-  return [...latest.values()].map((result) => {
+  return latestChecks(unit).map((result) => {
     const idle = result.unit !== undefined && unit.provesNothing?.includes(result.command);
     const outcome = `${code(result.command)} ${t.word(CHECK_WORDS[result.status])}`;
     return idle ? t`${outcome} (proves nothing)` : outcome;

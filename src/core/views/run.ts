@@ -6,15 +6,15 @@ import { gatesOf, hasGate, openSteps, type State } from "../state.ts";
 import { roleOf, type Step } from "../steps.ts";
 import { caveatsOf } from "./caveats.ts";
 import { taskView } from "./tasks.ts";
-import type { Mode, PhaseView, RunView, TaskView } from "./types.ts";
+import type { Activity, Mode, PhaseView, RunView, TaskView } from "./types.ts";
 
 const WARNING_STAYS_MS = 60_000;
 
 export interface Presence {
   live: boolean;
   now?: number;
-  /** What each agent is doing, by step. Only the process that drives the run knows. */
-  activity?: Map<string, string>;
+  /** By step. */
+  activity?: Map<string, Activity>;
 }
 
 export function describeStep(t: Translator, step: Step): string {
@@ -182,7 +182,9 @@ export function runView(state: State, { live, activity, now }: Presence): RunVie
       tasks: step.units.flatMap((id) => state.units.get(id)?.tasks.map((task) => task.id) ?? []),
       text: describeStep(t, step),
       since: state.steps.get(step.id)?.since ?? state.updatedAt,
-      activity: activity?.get(step.id),
+      step: step.id,
+      activity: activity?.get(step.id)?.text,
+      slot: activity?.get(step.id)?.slot,
       ...(roleOf(step) && { context: state.steps.get(step.id)?.context ?? null }),
     })),
     contextWarning: live && going ? contextWarning(state, now ?? state.updatedAt) : null,
@@ -194,7 +196,8 @@ export function runView(state: State, { live, activity, now }: Presence): RunVie
       ? []
       : [...state.gates.values()].map((gate) => ({
           ...gate,
-          advice: state.advice.get(gate.id) || undefined,
+          advice: state.advice.get(gate.id)?.summary || undefined,
+          analysis: state.advice.get(gate.id)?.analysis,
         })),
     usage: { ...state.usage },
     usageByRole: Object.fromEntries(

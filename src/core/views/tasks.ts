@@ -1,3 +1,4 @@
+import type { CheckResult } from "../checks.ts";
 import type { Need } from "../events.ts";
 import type { GateKind } from "../gates.ts";
 import { type Translator, translator } from "../language.ts";
@@ -44,6 +45,13 @@ export function lacksReview(unit: Unit): boolean {
   return (
     !unit.reviewed && unit.level !== "L0" && !unit.findings.some(({ severity }) => severity === "critical")
   );
+}
+
+export function latestChecks(unit: Unit | undefined): CheckResult[] {
+  const latest = new Map<string, CheckResult>();
+  for (const each of unit?.evidence ?? [])
+    if (each.type === "check") latest.set(each.result.command, each.result);
+  return [...latest.values()];
 }
 
 export function isByPerson(unit: Unit): boolean {
@@ -102,6 +110,14 @@ export function taskView(state: State, task: Task, moving: boolean): TaskView {
     summary: unit?.attempt?.summary ?? "",
     lastFailure: unit?.failures.at(-1)?.summary ?? null,
     findings: unit ? [...unit.openFindings, ...unit.findings] : [],
+    comments: unit?.comments ?? [],
+    checks: latestChecks(unit).map(({ command, status, ms, log, flaky }) => ({
+      command,
+      status,
+      ms,
+      log,
+      flaky,
+    })),
     gate: unit?.gates.values().next().value?.id ?? null,
     can: allowedFor(state, unit),
     usage: unit ? addUsage(noUsage(), unit.usage, 1 / unit.tasks.length) : noUsage(),

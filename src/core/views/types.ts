@@ -1,4 +1,5 @@
-import type { Gate } from "../gates.ts";
+import type { CheckResult } from "../checks.ts";
+import type { Analysis, Gate } from "../gates.ts";
 import type { Dependency, Level } from "../plan.ts";
 import type { DeliveryKind } from "../requests.ts";
 import type { Finding } from "../results.ts";
@@ -43,7 +44,12 @@ export interface TaskView {
   requires: Dependency[];
   summary: string;
   lastFailure: string | null;
+  /** Those that are open, and those that only go into the report. */
   findings: Finding[];
+  /** All that the user has sent back. One that is not among `findings` has been dealt with. */
+  comments: Finding[];
+  /** The latest result of each check that has judged it. */
+  checks: Pick<CheckResult, "command" | "status" | "ms" | "log" | "flaky">[];
   /** The id of the gate that it waits at. */
   gate: string | null;
   /** The requests that the run would accept for this task now. */
@@ -62,6 +68,13 @@ export interface PhaseView {
 export interface GateView extends Gate {
   /** The advisor's summary, where one was called. */
   advice?: string;
+  analysis?: Analysis;
+}
+
+export interface Activity {
+  /** What its agent last did. */
+  text?: string;
+  slot?: number;
 }
 
 /** `status --json` prints this. All text in it comes from plans and agents: show it as plain text. */
@@ -87,6 +100,9 @@ export interface RunView {
     text: string;
     since: number;
     activity?: string;
+    slot?: number;
+    /** The step's id, which for an agent's step also names its log. */
+    step: string;
     /** For an agent's step: the share of its context that is left, from 0 to 1, or null where that is unknown. */
     context?: number | null;
   }[];

@@ -29,6 +29,7 @@ export interface StepContext extends Workshop {
   /** The step has been begun before, and may have left work behind. */
   resumed: boolean;
   onActivity(text: string): void;
+  onSlot(number: number): void;
   onContext(remaining: number): void;
   /** For each agent call, what it has used so far. That counts even if the step never reports. */
   meters: (() => Omit<Usage, "minutes">)[];

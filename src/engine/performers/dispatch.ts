@@ -34,6 +34,7 @@ export function atDesk<Result>(
 ): Promise<Result> {
   return context.pool.use(slots, context.signal, (slot) => {
     slot.branch = context.state.base.branch;
+    context.onSlot(slot.place.number);
     return withLog(context, step.id, (log) => work({ slot, log, base }));
   });
 }

@@ -6,6 +6,7 @@ import type { Output } from "../output.ts";
 import type { Workspace } from "../workspace.ts";
 
 export interface Context {
+  extension: vscode.ExtensionContext;
   workspace: Workspace;
   aiSpec: AiSpecRuns;
   driver: Driver;

@@ -1,6 +1,4 @@
-import * as vscode from "vscode";
-import { showError } from "../messages.ts";
-import { requireTrust } from "../trust.ts";
+import type * as vscode from "vscode";
 import { chooseAgent } from "./agent.ts";
 import { approveAiSpec, openAiSpecState, takeOverAiSpec } from "./ai-spec.ts";
 import { answer } from "./answer.ts";
@@ -9,6 +7,7 @@ import type { Command, Context } from "./context.ts";
 import { doctor } from "./doctor.ts";
 import { tryExample } from "./example.ts";
 import { clean, deliver, openResult } from "./finish.ts";
+import { registerGuarded } from "./guarded.ts";
 import { optimisePlan, runPlan } from "./run-plan.ts";
 import { showDiff, showLog, showReport } from "./show.ts";
 import { quickTask, start, startFromPrd } from "./start.ts";
@@ -59,16 +58,5 @@ const TRUSTING: Record<string, Command> = {
 };
 
 export function registerCommands(context: Context): vscode.Disposable[] {
-  return Object.entries({ ...READING, ...TRUSTING }).map(([name, command]) =>
-    vscode.commands.registerCommand(`stepwell.${name}`, async (subject: unknown, ...extra: unknown[]) => {
-      try {
-        // Menus hide these commands, but a key binding or another extension can still call them.
-        if (name in TRUSTING) requireTrust();
-        await context.workspace.ready;
-        await command(context, subject, ...extra);
-      } catch (error) {
-        showError(error, context.output);
-      }
-    }),
-  );
+  return registerGuarded(context, { reading: READING, trusting: TRUSTING });
 }

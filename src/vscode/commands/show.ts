@@ -30,7 +30,7 @@ export const showDiff: Command = async ({ workspace }, subject) => {
     if (!chosen) return;
     task = chosen.id;
   }
-  const diff = await workspace.project(target).diff(target.run, task);
+  const diff = await workspace.project(target).diff(target.run, { task });
   if (diff.files.length === 0) {
     notify("info", `${task ? `Task ${task}` : `“${view.title}”`} has no changes to show.`);
     return;

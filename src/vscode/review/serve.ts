@@ -1,0 +1,6 @@
+import * as vscode from "vscode";
+import type { Context } from "../commands/context.ts";
+
+export function serveReview(_context: Context): vscode.Disposable {
+  return vscode.Disposable.from();
+}

@@ -34,6 +34,17 @@ export function ownIdentity(): ProcessIdentity {
   return self;
 }
 
+/** Safe as a file's name and as a variable's value. */
+export function nameOf({ host, pid, start }: ProcessIdentity): string {
+  return [pid, host, start].map(encodeURIComponent).join("@");
+}
+
+export function parseIdentity(name: string): ProcessIdentity | undefined {
+  const [, pid, host, start] = /^(\d+)@([^@]*)@([^@]+)$/.exec(name) ?? [];
+  if (host === undefined || start === undefined) return undefined;
+  return { host: decodeURIComponent(host), pid: Number(pid), start: decodeURIComponent(start) };
+}
+
 /** In doubt a process is alive, since the other mistake gives a run two owners. */
 export function isAlive(identity: ProcessIdentity): boolean {
   const { pid, start } = identity;

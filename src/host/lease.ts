@@ -6,10 +6,13 @@
  */
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { explainWrite } from "./disk.ts";
 import { hasCode } from "./error-code.ts";
-import { isAlive, ownIdentity, type ProcessIdentity } from "./identity.ts";
+import { isAlive, nameOf, ownIdentity, type ProcessIdentity, parseIdentity } from "./identity.ts";
 
 export interface Lease {
+  /** Its last holder died holding it, and may have left processes behind. */
+  inherited: boolean;
   release(): void;
 }
 
@@ -20,6 +23,7 @@ interface Waiter {
 }
 
 const POLL_MS = 50;
+const RELEASE_AGAIN_MS = 500;
 /** How a rename says that the folder is occupied. */
 const OCCUPIED = ["ENOTEMPTY", "EEXIST", ...(process.platform === "win32" ? ["EPERM", "EBUSY"] : [])];
 
@@ -30,30 +34,40 @@ let poll: NodeJS.Timeout | undefined;
 export function tryLease(path: string): Lease | undefined {
   const names = namesIn(path);
   if (liveOwner(names)) return undefined;
-  for (const name of names) rmSync(join(path, name), { force: true, recursive: true });
-  // Windows does not rename over a folder, even an empty one.
-  removeIfEmpty(path);
-
   const mine = nameOf(ownIdentity());
   const prepared = join(dirname(path), `.${basename(path)}.${crypto.randomUUID().slice(0, 8)}`);
-  mkdirSync(prepared, { recursive: true });
   try {
+    // First, so that a full disk leaves the dead owner's name for whoever does succeed it.
+    mkdirSync(prepared, { recursive: true });
     writeFileSync(join(prepared, mine), "");
+    for (const name of names) rmSync(join(path, name), { force: true, recursive: true });
+    // Windows does not rename over a folder, even an empty one.
+    removeIfEmpty(path);
     renameSync(prepared, path);
   } catch (error) {
     rmSync(prepared, { force: true, recursive: true });
     if (hasCode(error, ...OCCUPIED)) return undefined;
-    throw error;
+    throw explainWrite(error, dirname(path));
   }
 
   let held = true;
+  function giveUp(): void {
+    try {
+      rmSync(join(path, mine), { force: true });
+    } catch {
+      // The disk has turned read-only. An editor lives on, and must not keep the lease once that is mended.
+      setTimeout(giveUp, RELEASE_AGAIN_MS).unref();
+      return;
+    }
+    removeIfEmpty(path);
+    serveWaiters();
+  }
   return {
+    inherited: names.length > 0,
     release() {
       if (!held) return;
-      rmSync(join(path, mine), { force: true });
       held = false;
-      removeIfEmpty(path);
-      serveWaiters();
+      giveUp();
     },
   };
 }
@@ -109,18 +123,8 @@ function serveWaiters(): void {
   if (waiters.size > 0) poll = setTimeout(serveWaiters, POLL_MS);
 }
 
-function nameOf({ host, pid, start }: ProcessIdentity): string {
-  return [pid, host, start].map(encodeURIComponent).join("@");
-}
-
 function liveOwner(names: string[]): ProcessIdentity | undefined {
-  for (const name of names) {
-    const [, pid, host, start] = /^(\d+)@([^@]*)@([^@]+)$/.exec(name) ?? [];
-    if (host === undefined || start === undefined) continue;
-    const owner = { host: decodeURIComponent(host), pid: Number(pid), start: decodeURIComponent(start) };
-    if (isAlive(owner)) return owner;
-  }
-  return undefined;
+  return names.map(parseIdentity).find((owner) => owner && isAlive(owner));
 }
 
 function namesIn(path: string): string[] {

@@ -2,22 +2,88 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import type { CheckResult } from "../core/checks.ts";
 import { UserError } from "../core/errors.ts";
-import type { State } from "../core/state.ts";
+import { isRed } from "../core/stages/commands.ts";
+import type { State, Unit } from "../core/state.ts";
 import { count, oneLine } from "../core/text.ts";
+import { latestChecks } from "../core/views/tasks.ts";
 import { changeRefs, checkoutOf, listRefs, type Repository } from "../host/git/repository.ts";
 import { holdTree } from "../host/git/trees.ts";
 import { RunFolder } from "../host/run-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { Pool } from "../host/slots/pool.ts";
-import { prepareSlot, SetupFailure } from "../host/slots/setup.ts";
+import { prepareSlot, SetupFailure, slotVariables } from "../host/slots/setup.ts";
 import { ontoBase } from "./onto-base.ts";
 import { dropSpentRefs } from "./ownership.ts";
 import { slotUse, withLog } from "./performers/context.ts";
+import { mergeWork } from "./performers/land.ts";
+
+export interface OpenedCheck {
+  folder: string;
+  command: string;
+  /** Those that Stepwell gives a check. */
+  variables: Record<string, string>;
+  /** False if git has pruned the tree that was checked, and the folder holds the nearest that is left. */
+  exact: boolean;
+}
 
 export async function openResult(repository: Repository, state: State, task?: string): Promise<string> {
+  if (task !== undefined) return (await openCheck(repository, state, task)).folder;
   if (state.approvedAt === undefined)
     throw new UserError(`Run ${state.run} was not approved, so it has no result to open.`);
+  const name = `${state.run}-result`;
+  return (await layOut(repository, state, { name, commit: state.tip, base: state.base.commit })).folder;
+}
+
+/** The check whose log is named, else the task's last that failed, else its last. */
+export async function openCheck(
+  repository: Repository,
+  state: State,
+  task: string,
+  log?: string,
+): Promise<OpenedCheck> {
+  const unit = state.unitOfTask.get(task);
+  const all = (unit?.evidence ?? []).flatMap((each) => (each.type === "check" ? each.result : []));
+  const current = new Set(latestChecks(unit));
+  const check =
+    log === undefined
+      ? (all.findLast((each) => current.has(each) && isRed(each)) ?? all.at(-1))
+      : all.findLast((each) => each.log === log);
+  if (!unit || !check) throw new UserError(`No ${log ? "such " : ""}check has run on task ${task} yet.`);
+  const { git } = repository;
+  const tree = (await git.resolve(`${check.tree}^{tree}`)) ?? (await remake(repository, state, unit, check));
+  // A merge that failed its checks has no ref, and the folder borrows its objects.
+  const ref = `${new RunFolder(repository, state.run).refs}/checked/${tree}`;
+  let commit = await git.resolve(ref);
+  if (!commit) {
+    commit = await holdTree(git, tree, (await git.resolve(`${check.base}^{commit}`)) ?? state.tip);
+    await changeRefs(git, [{ ref, to: commit }]);
+  }
+  // A folder for each tree, so that opening another never changes the files under a terminal.
+  const name = `${state.run}-checked-${tree.slice(0, 8)}`;
+  const { command, base } = check;
+  // Where set-up is what failed, that is the command to try, in the folder as far as it got.
+  const opened = await layOut(repository, state, { name, commit, base, mayFail: command });
+  return { ...opened, command, exact: tree === check.tree };
+}
+
+/** For a tree that git has pruned. The same merge gives the same tree, unless others were merged along. */
+async function remake(repository: Repository, state: State, unit: Unit, check: CheckResult): Promise<string> {
+  const { git } = repository;
+  const { work } = unit;
+  if (!work || !(await git.resolve(`${work.commit}^{commit}`)))
+    return git.treeOf(unit.commits.at(-1) ?? state.tip);
+  const merge = await mergeWork({ repository, state }, check.base, work).catch(() => undefined);
+  return merge?.conflicts.length === 0 ? merge.tree : git.treeOf(work.commit);
+}
+
+/** Sets a commit up in a folder for a person. If it is there already, whatever they have tried in it stays. */
+async function layOut(
+  repository: Repository,
+  state: State,
+  { name, commit, base, mayFail }: { name: string; commit: string; base: string; mayFail?: string },
+): Promise<Pick<OpenedCheck, "folder" | "variables">> {
   const folder = new RunFolder(repository, state.run);
   const bench = {
     folder,
@@ -25,28 +91,21 @@ export async function openResult(repository: Repository, state: State, task?: st
     pool: new Pool(repository, await drawBlueprint(repository)),
     signal: new AbortController().signal,
   };
-  const commit = task === undefined ? state.tip : await lastChecked(repository, state, task);
-  const name = `${state.run}-${task === undefined ? "result" : "checked"}`;
   return bench.pool.use([name], bench.signal, async (slot) => {
-    // Already there: whatever the user has tried in it stays.
-    if (slot.record.holder?.base === commit && existsSync(slot.folder)) return slot.folder;
-    await withLog(bench, "open", (log) =>
-      prepareSlot(slot, commit, slotUse(bench, state.base.commit, log)),
-    ).catch((error) => {
-      throw error instanceof SetupFailure
-        ? new UserError(`The set-up “${oneLine(error.command)}” failed in ${slot.folder}:\n${error.message}`)
-        : error;
-    });
-    slot.remember({ holder: { ref: `${folder.refs}/saved/result-${Date.now()}`, base: commit } });
-    return slot.folder;
+    if (slot.record.holder?.base !== commit || !existsSync(slot.folder)) {
+      await withLog(bench, "open", (log) => prepareSlot(slot, commit, slotUse(bench, base, log))).catch(
+        (error) => {
+          if (!(error instanceof SetupFailure)) throw error;
+          if (error.command === mayFail) return;
+          throw new UserError(
+            `The set-up “${oneLine(error.command)}” failed in ${slot.folder}:\n${error.message}`,
+          );
+        },
+      );
+      slot.remember({ holder: { ref: `${folder.refs}/saved/result-${Date.now()}`, base: commit } });
+    }
+    return { folder: slot.folder, variables: slotVariables(slot, base) };
   });
-}
-
-/** A merge that failed its checks was never kept, so its tree is given a commit here. */
-async function lastChecked({ git }: Repository, state: State, task: string): Promise<string> {
-  const last = state.unitOfTask.get(task)?.evidence.findLast((each) => each.type === "check");
-  if (!last) throw new UserError(`No check has run on task ${task} yet.`);
-  return holdTree(git, last.result.tree, last.result.base);
 }
 
 async function isMerged(repository: Repository, state: State, commit: string): Promise<boolean> {
@@ -94,11 +153,17 @@ export async function clean(
       pool
         .names()
         .filter(
-          (name) => name.replace(/-(?:result|checked|task-\d+)$/, "") === state.run && name !== state.run,
+          (name) =>
+            name.replace(/-(?:result|checked-[0-9a-f]{8}|task-\d+)$/, "") === state.run && name !== state.run,
         ),
       "opened folder",
     );
     await dropSpentRefs({ repository, folder, state });
+    const checked = await listRefs(git, `${folder.refs}/checked`);
+    await changeRefs(
+      git,
+      [...checked.keys()].map((ref) => ({ ref })),
+    );
     const ref = `refs/heads/${state.branch}`;
     const commit = await git.resolve(ref);
     const reason =

@@ -1,4 +1,5 @@
 // A person's own review. Each comment is a critical finding, so it is mended, checked and reviewed like one.
+import type { Task } from "../plan.ts";
 import type { Comment } from "../requests.ts";
 import type { Finding } from "../results.ts";
 import type { Unit } from "../state.ts";
@@ -9,7 +10,7 @@ import { retry } from "./recovery.ts";
 import { amend, refuseDuringDelivery, refuseUnknownTask } from "./steering.ts";
 
 export function sendComments(turn: Turn, comments: Comment[]): void {
-  const { state, t } = turn;
+  const { state } = turn;
   if (comments.length === 0 || comments.some(({ text }) => !text.trim()))
     throw new Refusal("bad-answer", "A comment needs its text.");
   if (state.approvedAt === undefined)
@@ -31,8 +32,16 @@ export function sendComments(turn: Turn, comments: Comment[]): void {
   if (state.ended) reopen(turn);
   for (const [unit, findings] of byUnit) {
     if (unit) sendBack(turn, unit, findings);
-    else amend(turn, `${t`Deal with the user's comments`}\n\n${describeFindings(findings)}`);
+    else addTaskFor(turn, findings);
   }
+}
+
+/** They are the new task's findings too, so that its review looks for them and a person can follow them. */
+function addTaskFor(turn: Turn, findings: Finding[]): void {
+  const { state, t } = turn;
+  amend(turn, `${t`Deal with the user's comments`}\n\n${describeFindings(findings)}`);
+  const added = state.plan.tasks.findLast(({ origin }) => origin === "amend") as Task;
+  turn.emit({ type: "commented", unit: added.id, findings });
 }
 
 function sendBack(turn: Turn, unit: Unit, findings: Finding[]): void {

@@ -1,6 +1,10 @@
 import type { Phase, PlanReading, Problem, Requirement, Task } from "../core/plan.ts";
 import { type LoadOptions, loadPlan, pathOfProblem } from "../host/plan-source.ts";
 
+export { answerEditor, type EditorAnswers, type EditorQuestion } from "./plan-editing/answer.ts";
+export type { Entry as PlanEntry } from "./plan-editing/map.ts";
+export type { Suggestion } from "./plan-editing/suggestions.ts";
+
 /** What `inspect --json` prints. */
 export interface PlanInspection {
   format: string;

@@ -79,6 +79,12 @@ async function fileAt(folder: string, path: string): Promise<string | undefined>
   return name && join(parent, name);
 }
 
+/** The `plan.md` of which a file is a phase, else the file itself. */
+export async function planOfFile(file: string): Promise<string> {
+  const folder = dirname(file);
+  return (basename(folder).toLowerCase() === "phases" && (await fileAt(dirname(folder), "plan.md"))) || file;
+}
+
 export async function phaseFiles(folder: string): Promise<string[]> {
   const phases = await fileAt(folder, "phases");
   return phases ? (await markdownIn(phases)).map((file) => join(phases, file)) : [];

@@ -16,6 +16,8 @@ import { readTextFile } from "./text-file.ts";
 export interface LoadedPlan extends PlanReading {
   /** The absolute paths of its sources. */
   files: string[];
+  /** What was read of each. */
+  sources: Source[];
   /** Absolute paths of the specification, design and other documents that belong to an imported plan. */
   documents: string[];
   /** Those of `files` that hold done marks. */
@@ -30,6 +32,8 @@ export interface LoadOptions {
   independent: boolean;
   /** Which of a Task Master file's lists to read. */
   tag?: string;
+  /** An editor's texts, by absolute path, to read in place of the disk's. */
+  unsaved?: ReadonlyMap<string, string>;
 }
 
 const MOST_SHOWN = 30;
@@ -39,10 +43,14 @@ const TOOL_FOLDER = /^(?:tasks|scripts|\.?ralph|\.taskmaster|\.gsd)$/;
 const TaskMasterState = z.object({ currentTag: z.string() });
 
 /** `path` is a plan's file or its folder. What is wrong inside the plan is in `problems`. */
-export async function loadPlan(path: string, { independent, tag }: LoadOptions): Promise<LoadedPlan> {
-  const { files, folder } = await sourcesAt(path, shown(path));
+export async function loadPlan(
+  path: string,
+  { independent, tag, unsaved }: LoadOptions,
+): Promise<LoadedPlan> {
+  const { files, folder } =
+    unsaved?.has(path) && !existsSync(path) ? { files: [path] } : await sourcesAt(path, shown(path));
   const main = files[0] as string;
-  const sources = await readSources(files, folder);
+  const sources = await readSources(files, folder, unsaved);
   if (sources.every(({ text }) => !text.trim()))
     throw new UserError(`The plan ${shown(path)} is empty. Write a task in it, such as "- [ ] Add login".`);
   const name = folder ? basename(folder) : nameOf(main);
@@ -76,18 +84,23 @@ export async function loadPlan(path: string, { independent, tag }: LoadOptions):
   return {
     ...reading,
     files,
+    sources,
     documents,
     marked: files.filter((_, index) => marked.includes(sources[index]?.file)),
     digest: hash.digest("hex"),
   };
 }
 
-async function readSources(files: readonly string[], folder: string | undefined): Promise<Source[]> {
+async function readSources(
+  files: readonly string[],
+  folder: string | undefined,
+  unsaved: LoadOptions["unsaved"],
+): Promise<Source[]> {
   if (files.length > PLAN_LIMITS.files) throw new UserError(tooMany("files", PLAN_LIMITS.files));
   const sources: Source[] = [];
   let bytes = 0;
   for (const file of files) {
-    const text = await readTextFile(shown(file), PLAN_LIMITS.bytes);
+    const text = unsaved?.get(file) ?? (await readTextFile(shown(file), PLAN_LIMITS.bytes));
     bytes += Buffer.byteLength(text);
     if (bytes > PLAN_LIMITS.bytes) throw new UserError(tooMany("MiB of text", PLAN_LIMITS.bytes / 2 ** 20));
     sources.push(folder ? { file: relative(folder, file).replaceAll(sep, "/"), text } : { text });

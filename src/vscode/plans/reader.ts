@@ -1,0 +1,72 @@
+import { Worker } from "node:worker_threads";
+import * as vscode from "vscode";
+import type { EditorAnswers, EditorQuestion } from "../../engine/inspect.ts";
+import { PLAN_GLOBS } from "./find.ts";
+
+const NAMED: vscode.DocumentSelector = [...PLAN_GLOBS, "**/phases/*.md"].map((pattern) => ({
+  scheme: "file",
+  pattern,
+}));
+/** Markdown of any name may say that it is a plan. */
+export const POSSIBLE_PLANS: vscode.DocumentSelector = [
+  ...(NAMED as vscode.DocumentFilter[]),
+  ...["file", "untitled"].map((scheme) => ({ scheme, language: "markdown" })),
+];
+const TOP = new vscode.Range(0, 0, 50, 0);
+
+/** Cheap, and wrong only in letting through what the reader then finds to be no plan. */
+export function mayBePlan(document: vscode.TextDocument): boolean {
+  if (vscode.languages.match(NAMED, document) > 0) return true;
+  return (
+    vscode.languages.match(POSSIBLE_PLANS, document) > 0 &&
+    /^\W*stepwell\W*[:：]/im.test(document.getText(TOP))
+  );
+}
+
+/** Puts questions to the plan reader's thread, which starts with the first. */
+export class PlanReader implements vscode.Disposable {
+  private worker: Worker | undefined;
+  private readonly waiting = new Map<number, (reply: { answer?: unknown; error?: unknown }) => void>();
+  private asked = 0;
+
+  constructor(private readonly script: string) {}
+
+  async ask<About extends keyof EditorAnswers>(
+    about: About,
+    document: vscode.TextDocument,
+    position?: vscode.Position,
+  ): Promise<EditorAnswers[About] | undefined> {
+    if (!mayBePlan(document)) return undefined;
+    const edited = vscode.workspace.textDocuments.filter((each) => each.isDirty && mayBePlan(each));
+    const question: EditorQuestion = {
+      about,
+      file: document.uri.fsPath,
+      named: vscode.languages.match(NAMED, document) > 0,
+      unsaved: new Map([...edited, document].map((each) => [each.uri.fsPath, each.getText()])),
+      ...(position && { line: position.line + 1, column: position.character }),
+    };
+    const id = ++this.asked;
+    this.worker ??= this.start();
+    this.worker.postMessage({ id, question });
+    return new Promise((resolve, reject) =>
+      this.waiting.set(id, ({ answer, error }) => {
+        this.waiting.delete(id);
+        if (error) reject(error);
+        else resolve(answer as EditorAnswers[About] | undefined);
+      }),
+    );
+  }
+
+  dispose(): void {
+    void this.worker?.terminate();
+  }
+
+  private start(): Worker {
+    return new Worker(this.script)
+      .on("message", (reply) => this.waiting.get(reply.id)?.(reply))
+      .on("error", (error) => {
+        this.worker = undefined;
+        for (const settle of this.waiting.values()) settle({ error });
+      });
+  }
+}

@@ -6,13 +6,14 @@ const BEAT_MS = 500;
 const LONGEST_GAP_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-let heart: NodeJS.Timeout | undefined;
+let beating = false;
 let lastBeat = 0;
 let awakeMs = 0;
 
 /** Milliseconds awake, from an arbitrary start. */
 export function awakeNow(): number {
-  heart ??= setInterval(awakeNow, BEAT_MS).unref();
+  if (!beating) setInterval(awakeNow, BEAT_MS).unref();
+  beating = true;
   const now = performance.now();
   const gap = now - lastBeat;
   awakeMs += gap > LONGEST_GAP_MS ? BEAT_MS : gap;

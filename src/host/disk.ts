@@ -1,5 +1,5 @@
 // A full or read-only disk is the machine's fault. It stops the run where it is, and is held against no task.
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../core/errors.ts";
@@ -32,7 +32,7 @@ export async function requireWritable(...folders: string[]): Promise<void> {
   // Random, or a disk that compresses would store nothing.
   probe ??= randomBytes(PROBE_BYTES);
   for (const folder of folders) {
-    const path = join(folder, `.probe-${randomUUID().slice(0, 8)}`);
+    const path = join(folder, ".probe");
     const failure = await writeFile(path, probe).catch((error) => explainWrite(error, folder));
     await rm(path, { force: true }).catch(() => {});
     if (failure instanceof DiskFault) throw failure;

@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { type AgentEnding, RESULT_SCHEMAS, type ResultOf } from "../core/results.ts";
 import type { AgentSpec, Role } from "../core/settings.ts";
 import { printable } from "../core/text.ts";
+import { awakeNow } from "../host/awake-clock.ts";
 import { runShell } from "../host/process.ts";
 import { mcpConfigOf, serversFor } from "./mcp-servers.ts";
 import type { Dispatch, DispatchOutcome } from "./port.ts";
@@ -37,7 +38,7 @@ export async function runCommandAgent<Of extends Role>(
   prompts: Prompts,
 ): Promise<DispatchOutcome<Of>> {
   const { anchor, exchange } = dispatch;
-  const started = performance.now();
+  const started = awakeNow();
   const anchorFile = path.join(exchange, "anchor.json");
   const resultFile = path.join(exchange, "result.json");
   const mcpFile = path.join(exchange, "mcp.json");
@@ -60,7 +61,7 @@ export async function runCommandAgent<Of extends Role>(
     fs.writeFileSync(mcpFile, mcpConfig, { mode: 0o600 });
     fs.rmSync(resultFile, { force: true, recursive: true });
 
-    const timeoutMs = Math.max(1, dispatch.timeoutMs - (performance.now() - started));
+    const timeoutMs = Math.max(1, dispatch.timeoutMs - (awakeNow() - started));
     // That file may hold the user's tokens, so it does not outlive the agent.
     const go = await runOnce(agent, dispatch, { env, input, timeoutMs }).finally(() =>
       fs.rmSync(mcpFile, { force: true, recursive: true }),
@@ -69,7 +70,7 @@ export async function runCommandAgent<Of extends Role>(
     if ("kind" in judged || goes === MOST_GOES) {
       return {
         ending: "kind" in judged ? judged : { kind: "invalid", message: judged.problem },
-        usage: { dispatches: goes, minutes: (performance.now() - started) / 60_000 },
+        usage: { dispatches: goes, minutes: (awakeNow() - started) / 60_000 },
       };
     }
     input = `${brief}\n${prompts.correction(anchor, judged, resultFile)}`;

@@ -1,6 +1,5 @@
 import { duration } from "../core/text.ts";
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { type AwakeTimer, afterAwake, awakeNow } from "../host/awake-clock.ts";
 
 /** The total and silence time-outs of one dispatch. Neither runs while a person is being asked. */
 export class Watchdog {
@@ -9,7 +8,7 @@ export class Watchdog {
   readonly #silenceMs: number;
   #expire: (limit: "total" | "silence") => void = () => {};
   #deadline: number;
-  #timer: NodeJS.Timeout | undefined;
+  #timer: AwakeTimer | undefined;
   #pauses = 0;
   #pausedAt = 0;
   #stopped = false;
@@ -20,31 +19,31 @@ export class Watchdog {
       this.#expire = resolve;
     });
     this.#silenceMs = silenceMs || Number.POSITIVE_INFINITY;
-    this.#deadline = performance.now() + (totalMs || Number.POSITIVE_INFINITY);
+    this.#deadline = awakeNow() + (totalMs || Number.POSITIVE_INFINITY);
     this.heard();
   }
 
   heard(): void {
-    clearTimeout(this.#timer);
+    this.#timer?.clear();
     if (this.#stopped || this.#pauses > 0) return;
-    const left = this.#deadline - performance.now();
+    const left = this.#deadline - awakeNow();
     const limit = left <= this.#silenceMs ? "total" : "silence";
-    this.#timer = setTimeout(this.#expire, Math.min(left, this.#silenceMs, LONGEST_TIMER_MS), limit);
+    this.#timer = afterAwake(Math.min(left, this.#silenceMs), () => this.#expire(limit));
   }
 
   leaveAtMost(ms: number): void {
-    this.#deadline = Math.min(this.#deadline, (this.#pauses > 0 ? this.#pausedAt : performance.now()) + ms);
+    this.#deadline = Math.min(this.#deadline, (this.#pauses > 0 ? this.#pausedAt : awakeNow()) + ms);
     this.heard();
   }
 
   async pausedFor<Value>(wait: () => Promise<Value>): Promise<Value> {
-    if (this.#pauses++ === 0) this.#pausedAt = performance.now();
+    if (this.#pauses++ === 0) this.#pausedAt = awakeNow();
     this.heard();
     try {
       return await wait();
     } finally {
       if (--this.#pauses === 0) {
-        const waited = performance.now() - this.#pausedAt;
+        const waited = awakeNow() - this.#pausedAt;
         this.#deadline += waited;
         this.pausedMs += waited;
       }

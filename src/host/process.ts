@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import spawn from "cross-spawn";
 import which from "which";
 import { messageOf } from "../core/errors.ts";
+import { type AwakeTimer, afterAwake, awakeNow } from "./awake-clock.ts";
 import { killLeftovers, killTree } from "./kill-tree.ts";
 import type { Log } from "./log.ts";
 import { pidInUse } from "./process-table.ts";
@@ -23,6 +24,7 @@ export interface RunOptions {
   onProcess?(pid: number): void;
   /** Standard output as it arrives, not redacted. */
   onStdout?(text: string): void;
+  onStderr?(text: string): void;
 }
 
 export interface RunResult {
@@ -35,7 +37,6 @@ export interface RunResult {
 const WINDOWS = process.platform === "win32";
 /** How long to read on after the exit, if something still holds the pipes. */
 const DRAIN_MS = 200;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LONGEST_HELD_LINE = 64 * 1024;
 
 /** Runs a shell command, and ends whatever it leaves behind. An abort rejects once all of that is dead. */
@@ -67,8 +68,8 @@ async function run(
 ): Promise<RunResult> {
   const { cwd, env, log, signal } = options;
   signal.throwIfAborted();
-  const began = performance.now();
-  const elapsed = (): number => Math.round(performance.now() - began);
+  const began = awakeNow();
+  const elapsed = (): number => Math.round(awakeNow() - began);
   const cannotStart = (error: unknown): RunResult => {
     const reason = existsSync(cwd) ? messageOf(error) : `the folder ${cwd} does not exist`;
     log.write(`Could not start ${file}: ${reason}\n`);
@@ -124,7 +125,10 @@ async function supervise(child: ChildProcess, pid: number, options: RunOptions):
   // On Windows a missing program shows only after cmd.exe has looked for it.
   child.on("error", (notStarted) => end({ notStarted }));
   const flushes = [child.stdout, child.stderr].map((stream) => logLines(stream, log));
-  child.stderr?.on("data", () => silence?.refresh());
+  child.stderr?.on("data", (text: string) => {
+    silence?.refresh();
+    guarded(() => options.onStderr?.(text));
+  });
   child.stdout?.on("data", (text: string) => {
     silence?.refresh();
     guarded(() => options.onStdout?.(text));
@@ -139,15 +143,15 @@ async function supervise(child: ChildProcess, pid: number, options: RunOptions):
   if (running || (!WINDOWS && pidInUse(-pid))) await killTree(pid);
   if (!(await settlesSoon(closed))) await killLeftovers(pid, started);
 
-  clearTimeout(total);
-  clearTimeout(silence);
+  total?.clear();
+  silence?.clear();
   for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
   for (const flush of flushes) flush();
   return ending;
 }
 
-function limit(ms: number, reached: () => void): NodeJS.Timeout | undefined {
-  return ms > 0 ? setTimeout(reached, Math.min(ms, LONGEST_TIMER_MS)) : undefined;
+function limit(ms: number, reached: () => void): AwakeTimer | undefined {
+  return ms > 0 ? afterAwake(ms, reached) : undefined;
 }
 
 /** Logs whole lines, since a secret with the other stream's output inside it would not be recognised. */

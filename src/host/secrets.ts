@@ -1,3 +1,6 @@
+import { printable } from "../core/text.ts";
+import { spellingsOf } from "./spellings.ts";
+
 export type Redact = (text: string) => string;
 
 const REDACTED = "[redacted]";
@@ -37,6 +40,17 @@ const KEY_BLOCK = new RegExp(
 );
 const KEY_EDGE = new RegExp(`-----(BEGIN|END) ${KEY_LABEL}`, "g");
 
+/** As `base64` and `openssl` wrap it, which can put a line break inside a value. */
+const BASE64_LINE = String.raw`[A-Za-z0-9+/]{60,76}\r?\n`;
+const WRAPPED_LINE = new RegExp(`^${BASE64_LINE}$`);
+const WRAPPED_BASE64 = new RegExp(`^(?:${BASE64_LINE}){1,4096}[A-Za-z0-9+/=]{1,76}$`, "gm");
+// biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
+const HIDDEN_MARK = /[\u0000\u001b]/;
+/** Longer than the prefix that all of a provider's keys share, which documents quote. */
+const SHORTEST_CLIPPED = 16;
+const CLIPPED_TOKEN =
+  /\b(?:gh[pousr]_|github_pat_|glpat-|[sr]k_live_|sk-ant-|sk-proj-|AIza)[\w-]{16,255}(?=…)/g;
+
 const PLACEHOLDER =
   /example|placeholder|redacted|changeme|dummy|sample|your[_-]|[_-]here|x{6}|0{8}|\*{3}|\.{3}/i;
 const STOCK_PASSWORD =
@@ -72,11 +86,10 @@ function isPassword(text: string): boolean {
 
 export function createRedactor(values: Iterable<string>): Redact {
   // Longest first, so that a value that contains another is hidden whole.
-  const literals = [...new Set([...values].flatMap(spellings))].sort((a, b) => b.length - a.length);
-  const escaped = literals.map((literal) => literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const literals = [...new Set([...values].flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
   // The mark matches as itself, so that redacting twice changes nothing.
-  const literal = new RegExp([String.raw`\[redacted\]`, ...escaped].join("|"), "g");
-  return (text) => {
+  const literal = anyOf([REDACTED, ...literals]);
+  const asWritten: Redact = (text) => {
     const rest = text.replace(KEY_BLOCK, REDACTED).replace(literal, REDACTED);
     return rest
       .replace(TOKEN, (token, ...groups) => (isToken(token, rest, groups[TOKENS.length]) ? REDACTED : token))
@@ -85,18 +98,57 @@ export function createRedactor(values: Iterable<string>): Redact {
         isPassword(password) && !LOCAL_HOST.test(host) ? user + REDACTED : whole,
       );
   };
+  const unwrapped = (block: string): string => {
+    const decoded = Buffer.from(block, "base64").toString();
+    return asWritten(decoded) === decoded ? block : REDACTED;
+  };
+  /** `grep --color` puts codes inside a value, and they are dropped wherever the line is shown. */
+  const uncoloured = (line: string): string => {
+    const plain = printable(line);
+    const redacted = plain === line ? plain : asWritten(plain);
+    return redacted === plain ? line : redacted;
+  };
+  const unclipped = clippedAmong(literals);
+  return (text) => {
+    const rest = asWritten(text.replace(WRAPPED_BASE64, unwrapped));
+    const plain = HIDDEN_MARK.test(rest) ? rest.replace(/[^\n]+/g, uncoloured) : rest;
+    return plain.includes("…") ? unclipped(plain) : plain;
+  };
 }
 
-/** How a value may appear in output: as it is, inside JSON or a URL, or a line at a time. */
-function spellings(value: string): string[] {
-  if (value.trim() === "") return [];
-  const lines = value.split("\n").map((line) => line.trim());
-  return [
-    value,
-    JSON.stringify(value).slice(1, -1),
-    encodeURIComponent(Buffer.from(value).toString()),
-    ...lines.filter((line) => line.length >= 8 && !line.startsWith("-----")),
-  ];
+function anyOf(literals: string[]): RegExp {
+  return new RegExp(literals.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "g");
+}
+
+/** Hides the start of a value that was cut short with "…", as a title or a tool's name is. */
+function clippedAmong(literals: string[]): Redact {
+  const long = literals.filter((literal) => literal.length > SHORTEST_CLIPPED);
+  const starts = anyOf([REDACTED, ...long.map((literal) => literal.slice(0, SHORTEST_CLIPPED))]);
+  const ending = (part: string): string => {
+    if (part.length < SHORTEST_CLIPPED) return part;
+    for (const { index } of part.matchAll(starts)) {
+      const rest = part.slice(index);
+      if (long.some((literal) => literal.startsWith(rest))) return part.slice(0, index) + REDACTED;
+    }
+    return part;
+  };
+  return (text) =>
+    text
+      .replace(CLIPPED_TOKEN, (token) => (PLACEHOLDER.test(token) ? token : REDACTED))
+      .split("…")
+      .map((part, at, parts) => (at < parts.length - 1 ? ending(part) : part))
+      .join("…");
+}
+
+/** Where the lines begin that end the text and may be the first part of wrapped base64. */
+export function openBase64At(lines: string): number {
+  let at = lines.length;
+  while (at > 1 && lines.length - at < LONGEST_KEY) {
+    const start = lines.lastIndexOf("\n", at - 2) + 1;
+    if (!WRAPPED_LINE.test(lines.slice(start, at))) break;
+    at = start;
+  }
+  return at;
 }
 
 /** Where a private key begins that has not ended yet, or -1. A stream must hold back from there. */

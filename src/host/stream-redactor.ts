@@ -1,4 +1,4 @@
-import { LONGEST_KEY, openKeyAt, type Redact } from "./secrets.ts";
+import { LONGEST_KEY, openBase64At, openKeyAt, type Redact } from "./secrets.ts";
 
 const LONGEST_LINE = 64 * 1024;
 
@@ -35,8 +35,9 @@ export class StreamRedactor {
     const text = this.#pending;
     const wholeLines = text.lastIndexOf("\n") + 1;
     if (text.length - wholeLines > LONGEST_LINE) return this.#cutInLongLine();
-    const key = openKeyAt(text.slice(0, wholeLines));
-    return key >= 0 && wholeLines - key < LONGEST_KEY ? text.lastIndexOf("\n", key) + 1 : wholeLines;
+    const lines = text.slice(0, wholeLines);
+    const key = openKeyAt(lines);
+    return key >= 0 && wholeLines - key < LONGEST_KEY ? text.lastIndexOf("\n", key) + 1 : openBase64At(lines);
   }
 
   /** A place far from the end at which cutting splits neither a secret nor a character. */

@@ -3,6 +3,7 @@ import { RequestError } from "@agentclientprotocol/sdk";
 import { UserError } from "../../core/errors.ts";
 import type { AgentEnding } from "../../core/results.ts";
 import type { Role } from "../../core/settings.ts";
+import { awakeNow } from "../../host/awake-clock.ts";
 import { presetOf } from "../../host/presets.ts";
 import type { Dispatch, DispatchOutcome } from "../port.ts";
 import type { Prompts } from "../prompts.ts";
@@ -23,7 +24,7 @@ export class AcpBackEnd {
   }
 
   async dispatch<Of extends Role>(agent: AcpAgent, dispatch: Dispatch<Of>): Promise<DispatchOutcome<Of>> {
-    const started = performance.now();
+    const started = awakeNow();
     const brief = this.#prompts.brief(dispatch.anchor);
     const watchdog = new Watchdog(dispatch.timeoutMs, dispatch.silenceMs);
     const conversation = new Conversation(dispatch, this.#prompts, watchdog);
@@ -37,7 +38,7 @@ export class AcpBackEnd {
         ending.message = `${presetOf(agent)?.login ?? ""} ${ending.message}`.trim();
       }
       if (ending.kind !== "result") dispatch.log.write(`\n[stepwell] ${ending.message}\n`);
-      const minutes = (performance.now() - started - watchdog.pausedMs) / 60_000;
+      const minutes = (awakeNow() - started - watchdog.pausedMs) / 60_000;
       return { ending, usage: { ...conversation.usage, minutes } };
     } finally {
       watchdog.stop();

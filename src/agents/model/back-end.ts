@@ -1,6 +1,7 @@
 import type { AgentEnding } from "../../core/results.ts";
 import type { AgentSpec, Role } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
+import { awakeNow } from "../../host/awake-clock.ts";
 import { unlessAborted } from "../abort.ts";
 import type { Dispatch, DispatchOutcome } from "../port.ts";
 import type { Prompts } from "../prompts.ts";
@@ -26,14 +27,14 @@ export class ModelBackEnd {
   }
 
   async dispatch<Of extends Role>(agent: EditorAgent, dispatch: Dispatch<Of>): Promise<DispatchOutcome<Of>> {
-    const started = performance.now();
+    const started = awakeNow();
     const watchdog = new Watchdog(dispatch.timeoutMs, dispatch.silenceMs);
     dispatch.log.write(`[stepwell] ${dispatch.anchor.role} started\n`);
     try {
       const { ending, usage } = await this.#run(agent, dispatch, watchdog);
       dispatch.signal.throwIfAborted();
       if (ending.kind !== "result") dispatch.log.write(`\n[stepwell] ${ending.message}\n`);
-      const minutes = (performance.now() - started - watchdog.pausedMs) / 60_000;
+      const minutes = (awakeNow() - started - watchdog.pausedMs) / 60_000;
       return { ending, usage: { dispatches: 1, ...usage, minutes } };
     } finally {
       watchdog.stop();

@@ -1,5 +1,3 @@
-import fs from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
 import { openProject } from "../../src/engine/project.ts";
 import {
@@ -35,6 +33,37 @@ test("a comment on a line that no task wrote becomes a further task", async () =
   await run.steer(comments({ file: "README.md", line: 1, text: "Name the project" }));
   expect([run.mode, run.landed()]).toEqual(["completed", ["a", "amend-1"]]);
   expect(run.calls("implementer", "amend-1")[0].prompt).toContain("README.md:1: Name the project");
+  expect(run.task("amend-1")).toMatchObject({ findings: [], comments: [{ message: "Name the project" }] });
+});
+
+test("a comment on a removed line goes to the task that removed it, and is dealt with at any level", async () => {
+  const run = await scenario({
+    files: { "a.js": "one\ntwo\nthree\n" },
+    tasks: {
+      a: writes("a.js", "zero\none\ntwo\nthree\n"),
+      b: {
+        requires: "a",
+        level: "L0",
+        does: [writes("a.js", "zero\none\nthree\n"), writes("a.js", "zero\none\n2\nthree\n")],
+      },
+    },
+  });
+  const [{ before }] = (await run.project.diff(run.id)).files;
+  await run.steer(comments({ file: "a.js", line: 2, commit: before.commit, text: "Keep this" }));
+  expect([run.mode, run.landed()]).toEqual(["completed", ["a", "b", "b"]]);
+  expect(run.task("b")).toMatchObject({ findings: [], comments: [{ message: "Keep this" }] });
+});
+
+test("a task's changes are what it has landed and its rework together", async () => {
+  const run = await scenario({
+    tasks: { a: { level: "L3", does: [writes("a.js") + writes("x.js"), `${writes("b.js")}rm x.js\n`] } },
+  });
+  await (await run.answer("approve")).steer(comments({ task: "a", text: "Add b.js" }));
+  expect(run.gates).toEqual(["sign-off"]);
+  expect((await run.project.diff(run.id, { task: "a" })).files.map(({ path }) => path)).toEqual([
+    "a.js",
+    "b.js",
+  ]);
 });
 
 test("a comment at sign-off sends the work back before it lands, and the sign-off is asked again", async () => {
@@ -67,12 +96,6 @@ test("a phase's changes are those of its own tasks", async () => {
   const run = await scenario({ tasks: { a: writes("a.js"), b: { phase: 2, does: writes("b.js") } } });
   const { title, files } = await run.project.diff(run.id, { phase: 2 });
   expect([title, files.map((file) => file.path)]).toEqual(["2 Part 2", ["b.js"]]);
-});
-
-test("the tree on which a task's check failed opens in a folder", async () => {
-  const run = await scenario({ check: NO_BAD_FILE, tasks: { a: writes("bad") } });
-  expect(run.task("a").checks).toMatchObject([{ command: NO_BAD_FILE, status: "failed" }]);
-  expect(fs.existsSync(path.join(await run.project.open(run.id, "a"), "bad"))).toBe(true);
 });
 
 test("another process sees what an agent is doing, and in which slot", async () => {

@@ -17,6 +17,7 @@ import { timeoutEnding } from "./watchdog.ts";
 type CommandAgent = Extract<AgentSpec, { kind: "command" }>;
 
 const ACTIVITY_CHARS = 500;
+const ACTIVITY_EVERY_MS = 100;
 /** `EX_TEMPFAIL` in sysexits.h. */
 const TRY_LATER = 75;
 /** A POSIX shell's statuses for a program that it cannot run or find. */
@@ -67,6 +68,8 @@ export async function runCommandAgent<Of extends Role>(
       fs.rmSync(mcpFile, { force: true, recursive: true }),
     );
     const judged = await judge(agent, dispatch, go, resultFile);
+    // As the agent wrote it, it may hold a secret.
+    fs.rmSync(resultFile, { force: true, recursive: true });
     if ("kind" in judged || goes === MOST_GOES) {
       return {
         ending: "kind" in judged ? judged : { kind: "invalid", message: judged.problem },
@@ -85,6 +88,15 @@ async function runOnce<Of extends Role>(
   const heading = `[stepwell] ${anchor.role} started\n`;
   log.write(heading);
   let stdout = "";
+  let due: NodeJS.Timeout | undefined;
+  const showActivity = (): void => {
+    clearTimeout(due);
+    due = undefined;
+    // From the log, which is redacted, and only a whole line: half a secret is not known for one.
+    const lines = log.tail().slice(-ACTIVITY_CHARS).split("\n").slice(1, -1);
+    const line = lines.findLast((each) => each.trim() && !heading.startsWith(each));
+    if (line) onActivity(line);
+  };
   const { exit, timedOut } = await runShell(agent.command, {
     ...options,
     cwd: folder,
@@ -96,12 +108,9 @@ async function runOnce<Of extends Role>(
     onStdout(text) {
       stdout += text;
       if (stdout.length > 2 * MOST_RESULT_BYTES) stdout = stdout.slice(-MOST_RESULT_BYTES);
-      // From the log, which is redacted, and only a whole line: half a secret is not known for one.
-      const lines = log.tail().slice(-ACTIVITY_CHARS).split("\n").slice(1, -1);
-      const line = lines.findLast((each) => each.trim() && !heading.startsWith(each));
-      if (line) onActivity(line);
+      due ??= setTimeout(showActivity, ACTIVITY_EVERY_MS);
     },
-  });
+  }).finally(() => due && showActivity());
   signal.throwIfAborted();
   const output = printable(log.tail().split(heading).at(-1) ?? "").trim();
   return { exit, timedOut: Boolean(timedOut), stdout, output };

@@ -5,6 +5,10 @@ import type { Anchor } from "../core/anchor.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 
+export const LARGEST_TEMPLATE = 2 ** 20;
+/** Characters and list items that one prompt may make on the way. */
+const MOST_RENDERED = 20_000_000;
+
 /** Why a result went back. */
 export interface Correction {
   problem: string;
@@ -55,7 +59,9 @@ function createLiquid(folders: string[]): Liquid {
     trimTagRight: true,
     greedy: false,
     renderLimit: 10_000,
+    memoryLimit: MOST_RENDERED,
   });
+  liquid.options.fs = { ...liquid.options.fs, readFileSync: readTemplate };
   liquid.registerFilter("fence", fence);
   liquid.registerFilter("code", (value: unknown) => [value].flat().map(code).join(", "));
   liquid.registerFilter("bullets", (items: unknown) =>
@@ -65,6 +71,12 @@ function createLiquid(folders: string[]): Liquid {
       .join("\n"),
   );
   return liquid;
+}
+
+function readTemplate(file: string): string {
+  if (fs.statSync(file).size > LARGEST_TEMPLATE)
+    throw new Error(`${file} is larger than ${LARGEST_TEMPLATE / 2 ** 20} MiB. Shorten it.`);
+  return fs.readFileSync(file, "utf8");
 }
 
 /** More backticks than the text has in a row, so that the text cannot close what quotes it. */
@@ -105,5 +117,5 @@ function fileHolding(text: string, folders: string[]): string | undefined {
     .flatMap((folder) => fs.readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())
     .map((entry) => path.join(entry.parentPath, entry.name))
-    .find((file) => fs.readFileSync(file, "utf8") === text);
+    .find((file) => fs.statSync(file).size <= LARGEST_TEMPLATE && readTemplate(file) === text);
 }

@@ -1,7 +1,8 @@
 // The run's documents in the user's checkout. They are views of the journal, so losing one loses nothing.
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { UserError } from "../core/errors.ts";
 import type { Research } from "../core/intake.ts";
 import { translator } from "../core/language.ts";
 import type { State, Unit } from "../core/state.ts";
@@ -12,12 +13,25 @@ import {
   researchDocuments,
 } from "../core/views/documents.ts";
 import { renderReport } from "../core/views/report.ts";
+import { linkOnTheWay } from "../host/links.ts";
 import type { RunFolder } from "../host/run-folder.ts";
+
+const IGNORE = "../.gitignore";
+
+/** A repository can ship a link at any of these names, to have a file elsewhere overwritten. */
+export function refuseLinkedDocument(folder: RunFolder, name: string): void {
+  const root = resolve(folder.documents, "../../..");
+  const link = linkOnTheWay(root, join(folder.documents, name));
+  if (link)
+    throw new UserError(
+      `${link} is a symbolic link, and Stepwell writes a run's documents through none. Remove it.`,
+    );
+}
 
 /** Makes its folder, which ignores itself in git. */
 function documentPath(folder: RunFolder, name: string): string {
-  const path = join(folder.documents, name);
-  const ignore = join(dirname(folder.documents), ".gitignore");
+  const [path, ignore] = [join(folder.documents, name), join(folder.documents, IGNORE)];
+  for (const each of [name, IGNORE]) refuseLinkedDocument(folder, each);
   mkdirSync(dirname(path), { recursive: true });
   if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
   return path;

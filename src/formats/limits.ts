@@ -9,6 +9,9 @@ export const PLAN_LIMITS = {
   context: 64_000_000,
 } as const;
 
+/** On one check's JUnit or TAP reports. `bytes` is for all of its files together. */
+export const REPORT_LIMITS = { bytes: 64 * 1024 * 1024, files: 20_000, name: 1000 } as const;
+
 /** Ends a reading at once: past a limit or in an unknown version, nothing further can be trusted. */
 export class Refusal extends Error {
   constructor(

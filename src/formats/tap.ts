@@ -1,4 +1,5 @@
-import { printable } from "../core/text.ts";
+import { clip, printable } from "../core/text.ts";
+import { REPORT_LIMITS } from "./limits.ts";
 
 export type TestOutcome = [name: string, outcome: "passed" | "failed" | "skipped"];
 
@@ -10,7 +11,7 @@ interface Point {
   children: Point[];
 }
 
-const POINT = /^(not )?ok(?: +(\d+))?(?: +-)?(?: +(.*))?$/;
+const POINT = /^(not )?ok(?: +(\d+))?(?: +-)?(?: +(.*))?$/s;
 const DIRECTIVE = /(?:^|\s)#\s{0,8}(skip|todo|time=)/i;
 const SUMMARY =
   /^# (?:(?:tests|suites|pass|fail|cancelled|skipped|skip|todo|duration_ms) +[\d.]+|ok)$|^# Subtest\b/;
@@ -26,7 +27,8 @@ export function readTap(text: string): TestOutcome[] | undefined {
   /** tape names a test in a comment, and its points are that test's assertions. */
   let group = "";
   let subtests = false;
-  for (const raw of printable(text.replace(/\r\n?/g, "\n")).split("\n")) {
+  for (const [written] of text.matchAll(/[^\r\n]+/g)) {
+    const raw = printable(written);
     const line = raw.trim();
     const indent = raw.length - raw.trimStart().length;
     if (!line || (yaml !== undefined && indent >= yaml)) {
@@ -58,16 +60,21 @@ export function readTap(text: string): TestOutcome[] | undefined {
     } else if (line.startsWith("# ") && indent === 0 && !SUMMARY.test(line)) {
       const skipped = /^# SKIP (.+)/.exec(line)?.[1];
       if (skipped && !subtests) points.push({ indent, name: skipped, outcome: "skipped", children: [] });
-      group = line.replace(/^# (?:TODO )?/, "");
+      group = asPrefix(line.replace(/^# (?:TODO )?/, ""));
     }
   }
   // "ok" begins many a line that is no test, as in the output of `go test`.
   return framed ? points.flatMap((point) => outcomesOf(point, "")) : undefined;
 }
 
+/** A suite's name is repeated in each of its tests, so a long one would multiply the report's size. */
+export function asPrefix(name: string): string {
+  return clip(name, REPORT_LIMITS.name);
+}
+
 /** A parent is listed only when it says something that its subtests do not. */
 function outcomesOf({ name, outcome, children }: Point, above: string): TestOutcome[] {
-  const below = children.flatMap((child) => outcomesOf(child, `${above}${name} > `));
+  const below = children.flatMap((child) => outcomesOf(child, `${asPrefix(above + name)} > `));
   const explained = below.length > 0 && (outcome === "passed" || below.some(([, each]) => each === outcome));
   return explained ? below : [...below, [above + name, outcome]];
 }

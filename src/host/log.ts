@@ -16,6 +16,7 @@ import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { hasCode } from "./error-code.ts";
+import { Budget } from "./log-budget.ts";
 import type { Redact } from "./secrets.ts";
 import { StreamRedactor } from "./stream-redactor.ts";
 
@@ -26,11 +27,14 @@ export interface Log {
   close(): Promise<void>;
 }
 
-const MOST_BYTES = 8 * 1024 * 1024;
+export const MOST_LOG_BYTES = 8 * 1024 * 1024;
 /** What stays of each end of a log that has outgrown its limit. */
 const KEPT_BYTES = 2 * 1024 * 1024;
 const TAIL_CHARS = 64 * 1024;
 const CUT = "\n[… the middle of this log was cut …]\n";
+
+const budget = new Budget(/\.log(?:\.gz)?$/);
+const inUse = new Set<string>();
 
 /** Writes are synchronous: they only reach the page cache, and a queue would grow with a noisy program. */
 export function openLog(path: string, redact: Redact): Log {
@@ -40,6 +44,7 @@ export function openLog(path: string, redact: Redact): Log {
   let size = fstatSync(file).size;
   let recent = "";
   let closed = false;
+  inUse.add(path);
 
   function append(text: string): void {
     if (text === "") return;
@@ -48,7 +53,7 @@ export function openLog(path: string, redact: Redact): Log {
     try {
       appendFileSync(file, text);
       size += Buffer.byteLength(text);
-      if (size > MOST_BYTES) size = cutMiddle(path, file);
+      if (size > MOST_LOG_BYTES) size = cutMiddle(path, file);
     } catch {
       // This runs in stream handlers, where a full disk would crash the process. The journal reports it.
     }
@@ -64,6 +69,8 @@ export function openLog(path: string, redact: Redact): Log {
       closed = true;
       append(redactor.end());
       closeSync(file);
+      await budget.spend(dirname(path), size, (each) => inUse.has(each));
+      inUse.delete(path);
     },
   };
 }

@@ -34,6 +34,8 @@ export interface Context {
 
 /** An agent that cannot close a context keeps its memory, so its process is replaced after this many. */
 const MOST_UNCLOSED_CONTEXTS = 8;
+export const LARGEST_MESSAGE = 32 * 2 ** 20;
+const LAST_WORDS = 1500;
 const START_MS = 120_000;
 const CLOSE_MS = 5000;
 
@@ -70,8 +72,12 @@ export class AgentProcess {
     stdin.on("error", () => {});
     // Kept for when it dies, and not logged: healthy agents print pages of their own diagnostics.
     stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-1500);
+      const all = this.#stderr + text;
+      // The end of a secret is not known for one, so a word that was cut goes whole.
+      this.#stderr = all.length > LAST_WORDS ? all.slice(-LAST_WORDS).replace(/^\S+/, "…") : all;
     });
+    // By default Node queues thousands of chunks, whatever their size.
+    const output = Readable.toWeb(stdout, { strategy: { highWaterMark: 1 } }) as ReadableStream<Uint8Array>;
     this.#connection = acp
       .client({ name: "stepwell" })
       .onNotification("session/update", ({ params }) => {
@@ -81,7 +87,7 @@ export class AgentProcess {
         "session/request_permission",
         ({ params }) => this.listener?.permit(params) ?? { outcome: { outcome: "cancelled" } },
       )
-      .connect(acp.ndJsonStream(Writable.toWeb(stdin), Readable.toWeb(stdout) as ReadableStream<Uint8Array>));
+      .connect(acp.ndJsonStream(Writable.toWeb(stdin), output, { maxMessageBytes: LARGEST_MESSAGE }));
     this.startedOrEnded = new Promise((resolve) => {
       this.#onOpened = resolve;
       this.#connection.signal.addEventListener("abort", () => resolve());
@@ -106,6 +112,8 @@ export class AgentProcess {
 
   /** How it ended, in its own last words. */
   get lastWords(): string {
+    if (this.#connection.signal.reason instanceof acp.MessageTooLargeError)
+      return `${this.#agent.name} sent a message of more than ${LARGEST_MESSAGE / 2 ** 20} MiB, and was ended.`;
     const status = this.#child.exitCode === null ? "" : ` with status ${this.#child.exitCode}`;
     const needs = this.started ? undefined : presetOf(this.#agent)?.needs;
     const hint = needs ? ` It needs ${needs}.` : "";

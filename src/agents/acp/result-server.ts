@@ -24,7 +24,11 @@ export async function serveResultTool(role: Role, submit: (given: unknown) => Re
   const tool = resultTool(role) as Tool;
 
   const listener = http.createServer((request, response) => {
-    if (!matches(request.headers.authorization ?? "", authorization)) response.writeHead(401).end();
+    // Only a browser sends an origin, or another name for this address.
+    const { origin, host } = request.headers;
+    if (origin !== undefined || host !== `127.0.0.1:${request.socket.localPort}`)
+      response.writeHead(403).end();
+    else if (!matches(request.headers.authorization ?? "", authorization)) response.writeHead(401).end();
     // The server never speaks first, so it has no stream to offer.
     else if (request.method !== "POST") response.writeHead(405, { allow: "POST" }).end();
     else answer(request, response, tool, submit).catch(() => response.destroy());

@@ -4,13 +4,17 @@ import { clip, oneLine } from "../../core/text.ts";
 import type { Dispatch } from "../port.ts";
 import { mergeToolCall, textsOf } from "./tool-calls.ts";
 
+/** Of tool calls that have not ended, in characters. An agent need never end one. */
+const MOST_REMEMBERED = 8 * 2 ** 20;
+
 /** Turns an agent's updates into the log and the one line that says what it is doing. */
 export class Transcript {
   /** What the agent has said since its last tool call. */
   answer = "";
   /** The ids of its messages since then. */
   readonly messages = new Set<string>();
-  readonly #calls = new Map<string, ToolCallUpdate>();
+  readonly #calls = new Map<string, { call: ToolCallUpdate; size: number }>();
+  #remembered = 0;
   readonly #dispatch: Pick<Dispatch, "log" | "onActivity" | "folder">;
   #midLine = false;
   #activity = "";
@@ -41,9 +45,21 @@ export class Transcript {
 
   /** All that is known of a tool call. */
   merge(update: ToolCallUpdate): ToolCallUpdate {
-    const call = mergeToolCall(this.#calls.get(update.toolCallId), update);
-    this.#calls.set(call.toolCallId, call);
+    const call = mergeToolCall(this.#calls.get(update.toolCallId)?.call, update);
+    this.#forget(call.toolCallId);
+    for (const oldest of this.#calls.keys()) {
+      if (this.#remembered <= MOST_REMEMBERED) break;
+      this.#forget(oldest);
+    }
+    const size = JSON.stringify(call).length;
+    this.#calls.set(call.toolCallId, { call, size });
+    this.#remembered += size;
     return call;
+  }
+
+  #forget(id: string): void {
+    this.#remembered -= this.#calls.get(id)?.size ?? 0;
+    this.#calls.delete(id);
   }
 
   note(text: string): void {
@@ -55,7 +71,7 @@ export class Transcript {
     const title = (call.title || call.name || "tool").replaceAll(this.#dispatch.folder + path.sep, "");
     this.#show(title);
     if (call.status !== "completed" && call.status !== "failed") return;
-    this.#calls.delete(call.toolCallId);
+    this.#forget(call.toolCallId);
     this.note(`[${call.kind ?? "tool"}${call.status === "failed" ? " failed" : ""}] ${title}`);
     // What was read or written is in the repository; only what a command printed is not.
     if (call.kind !== "execute" && call.status !== "failed") return;

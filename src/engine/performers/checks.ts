@@ -1,21 +1,22 @@
 // Runs checks on a commit, in the slot that no agent touches.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
-import { join, relative } from "node:path";
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import picomatch from "picomatch";
 import type { CheckResult } from "../../core/checks.ts";
-import { failureLines, fingerprint } from "../../core/fingerprint.ts";
-import { judge, type Observation, observedTests } from "../../core/judge.ts";
+import { judge, type Observation } from "../../core/judge.ts";
 import { isRed } from "../../core/stages/commands.ts";
 import type { PlannedCheck } from "../../core/steps.ts";
-import { parseTestReport } from "../../formats/test-reports.ts";
+import { REPORT_LIMITS } from "../../formats/limits.ts";
 import { checkIsAbsent, missingProgram } from "../../host/detect/index.ts";
+import { Budget } from "../../host/log-budget.ts";
 import { readJson } from "../../host/outsiders.ts";
 import { runShell } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
 import { commandOptions, describeEnding, prepareSlot, SetupFailure } from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
+import { Head, observe, readReports, reportFiles } from "./check-output.ts";
 import { type Performer, type StepContext, slotUse, withLog } from "./context.ts";
 
 const SCRIPT_PLACES = [
@@ -31,7 +32,8 @@ const SCRIPT_PLACES = [
   "bin/",
   "tools/",
 ];
-const LARGEST_REPORT = 32 * 2 ** 20;
+const REPORTS_TOO_LARGE = `Its reports are more than ${REPORT_LIMITS.bytes / 2 ** 20} MiB or ${REPORT_LIMITS.files} files. Leave the tests' output out of them, or narrow "report".`;
+const observations = new Budget(/\.json$/);
 
 export interface Round {
   /** Starts the names of its logs. */
@@ -164,6 +166,18 @@ class Runner {
     return join(this.context.folder.logs, `${log}.json`);
   }
 
+  private async keep(log: string, seen: Observation): Promise<void> {
+    const { folder, state } = this.context;
+    const text = JSON.stringify(seen);
+    await writeFile(this.observationFile(log), text);
+    const baselines = [
+      ...Array.from(state.atTip.values(), (result) => result.log),
+      ...this.round.checks.flatMap((check) => check.baseline ?? []),
+    ];
+    const needed = [log, ...baselines].map((name) => this.observationFile(name));
+    await observations.spend(folder.logs, text.length, (path) => needed.includes(path));
+  }
+
   private baseline(check: PlannedCheck): Observation | undefined {
     return check.baseline === undefined ? undefined : readJson(this.observationFile(check.baseline));
   }
@@ -234,32 +248,26 @@ class Runner {
 
   private runOne(slot: Slot, check: PlannedCheck): Promise<CheckResult> {
     const { context, round, tree } = this;
-    const { command } = check;
+    const { command, report } = check;
     const name = `${round.name}-${++this.logs}`;
     return withLog(context, name, async (log) => {
       const { redact } = context.pool.blueprint;
-      for (const stale of await reportFiles(slot, check)) await rm(stale);
-      let stdout = "";
-      const onStdout = (text: string): void => {
-        if (stdout.length < LARGEST_REPORT) stdout += text;
-      };
+      const reportsNow = async (): Promise<string[]> => (report ? reportFiles(slot.folder, report) : []);
+      for (const stale of await reportsNow()) await rm(stale);
+      const [stdout, stderr] = [new Head(), new Head()];
       const ending = await runShell(command, {
         ...commandOptions(slot, slotUse(context, round.base, log)),
-        onStdout,
+        onStdout: stdout.take,
+        onStderr: stderr.take,
       });
+      const reports = await readReports(await reportsNow());
+      if (!reports) log.write(`\n${REPORTS_TOO_LARGE}\n`);
       const output = log.tail();
       log.write(`\n$ ${command}\nexit status ${ending.exit ?? "none"}, on tree ${tree}\n`);
-      const texts = check.report
-        ? await Promise.all((await reportFiles(slot, check)).map((file) => readFile(file, "utf8")))
-        : [stdout];
-      const tests = texts.flatMap((text) => observedTests(parseTestReport(redact(text))) ?? []);
-      const lines = ending.exit === 0 ? [] : failureLines(`${redact(stdout)}\n${output}`);
-      const seen: Observation = {
-        exit: ending.exit,
-        ...(tests.length > 0 && { tests }),
-        failures: lines.length > 0 ? lines : [fingerprint(output)],
-      };
-      await writeFile(this.observationFile(name), JSON.stringify(seen));
+      // Reports that were not read could hide a failure, so then the check counts as not run.
+      const printed = { exit: reports ? ending.exit : null, stdout, stderr, tail: output };
+      const seen = observe(printed, report ? (reports ?? []) : undefined, redact);
+      await this.keep(name, seen);
       const verdict = judge(check.excuse, seen, this.baseline(check));
       return {
         command,
@@ -289,19 +297,4 @@ class Runner {
       planned.some((file) => !existsSync(join(slot.folder, file))) || checkIsAbsent(command, slot.folder)
     );
   }
-}
-
-async function reportFiles(slot: Slot, { report }: PlannedCheck): Promise<string[]> {
-  if (!report) return [];
-  const start = join(slot.folder, picomatch.scan(report).base);
-  const found = await stat(start).catch(() => undefined);
-  if (!found || relative(slot.folder, start).startsWith("..")) return [];
-  if (found.isFile()) return [start];
-  const matches = picomatch([report, `${report.replace(/\/$/, "")}/*.{xml,tap}`], {
-    dot: true,
-    windows: true,
-  });
-  const entries = await readdir(start, { recursive: true, withFileTypes: true });
-  const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
-  return files.filter((file) => matches(relative(slot.folder, file))).sort();
 }

@@ -37,30 +37,30 @@ export function consult<Of extends Role>(
   });
 }
 
-async function diffToReview(context: StepContext, { work, since, commits }: Step<"review">): Promise<string> {
+/** As bytes, which take no room on the heap. */
+async function diffToReview(context: StepContext, { work, since, commits }: Step<"review">): Promise<Buffer> {
   const { git } = context.repository;
   const patch = ["diff-tree", "-r", "-p", "-M", "--no-ext-diff"];
-  if (!work)
-    return commits.length > 0
-      ? git.text([...patch, "--stdin", "--format=%ncommit %H%n%B"], { input: `${commits.join("\n")}\n` })
-      : "";
+  if (!work) {
+    const input = commits.map((commit) => `${commit}\n`).join("");
+    return input
+      ? (await git.call([...patch, "--stdin", "--format=%ncommit %H%n%B"], { input })).bytes
+      : Buffer.alloc(0);
+  }
   const seen = await onTip(context, work.parent, since);
-  return git.text([
-    ...patch,
-    seen.conflicts.length === 0 && seen.tree ? seen.tree : work.parent,
-    work.commit,
-  ]);
+  const from = seen.conflicts.length === 0 && seen.tree ? seen.tree : work.parent;
+  return (await git.call([...patch, from, work.commit])).bytes;
 }
 
 export const review: Performer<"review"> = async (step, context) => {
   const at = step.work ? { base: step.work.parent, tree: step.work.commit } : { base: step.commit };
   const outcome = await consult<"reviewer">(context, step, at, async ({ slot }) => {
-    const text = await diffToReview(context, step);
+    const diff = await diffToReview(context, step);
     const path = join(slot.place.state, "review.diff");
-    await writeFile(path, text);
+    await writeFile(path, diff);
     return reviewerAnchor(context.state, step, artifactsOf(context), {
       path,
-      ...(text.length <= DIFF_IN_PROMPT && { text }),
+      ...(diff.length <= DIFF_IN_PROMPT && { text: diff.toString().trimEnd() }),
     });
   });
   const { ending } = outcome;

@@ -15,6 +15,7 @@ import { Pool } from "../host/slots/pool.ts";
 import type { ProjectOptions } from "./api.ts";
 import { tryAgent } from "./doctor/agents.ts";
 import { tryCommands } from "./doctor/commands.ts";
+import { tryJournals } from "./doctor/journals.ts";
 import { type Finding, failed, passed, type Trial } from "./doctor/trial.ts";
 
 export type { Finding };
@@ -22,6 +23,8 @@ export type { Finding };
 export interface DoctorChoice extends RunOptions {
   /** Asked once, before any command that comes from the repository runs. With a no, they are skipped. */
   confirm(commands: string[]): Promise<boolean>;
+  /** Mend damaged journals, and try nothing else. */
+  repair?: boolean;
   signal?: AbortSignal;
   /** Each finding as it is made, since agents and checks can take minutes. */
   onFinding?(finding: Finding): void;
@@ -47,9 +50,13 @@ async function examine(
   report: Trial["report"],
 ): Promise<void> {
   const repository = await tryGit(folder, options.env, report);
+  if (repository) {
+    refuseIfStartedByRun(repository);
+    await tryJournals(repository, !!choice.repair, report);
+  }
+  if (choice.repair) return;
   const read = await trySettings(repository?.root ?? folder, options, choice, report);
   if (!repository || !read) return;
-  refuseIfStartedByRun(repository);
   const { settings, agents } = read;
   const all = agents ? agentsIn(agents) : [];
   const commands = [...new Set([...all.flatMap(ownCommandOf), ...commandsOf(settings.commands)])];

@@ -6,7 +6,8 @@ import { evolve, initialState } from "../core/evolve.ts";
 import type { State } from "../core/state.ts";
 import { entriesOf } from "../core/views/history.ts";
 import type { Entry } from "../core/views/types.ts";
-import { type Journal, type JournalRecord, openJournal, readJournal } from "../host/journal.ts";
+import { type Journal, openJournal, readJournal } from "../host/journal.ts";
+import type { JournalRecord } from "../host/journal-record.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 
 export function fold(state: State | undefined, { at, events }: JournalRecord<Event>): State {
@@ -26,6 +27,8 @@ export function fold(state: State | undefined, { at, events }: JournalRecord<Eve
 export class Ledger {
   private state?: State;
   private end = 0;
+  /** A repair puts another file in the journal's place. */
+  private file?: bigint;
   private writer?: Journal<Event>;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -46,7 +49,11 @@ export class Ledger {
   }
 
   private async catchUp(): Promise<State> {
-    if (this.state && (this.writer || (await stat(this.folder.journal)).size === this.end)) return this.state;
+    if (this.state && this.writer) return this.state;
+    const { ino, size } = await stat(this.folder.journal, { bigint: true });
+    if (ino !== this.file || size < this.end) this.forget();
+    this.file = ino;
+    if (this.state && Number(size) === this.end) return this.state;
     const following = this.state !== undefined;
     const { records, end } = await readJournal<Event>(this.folder.journal, this.end);
     const entries: Entry[] = [];
@@ -73,8 +80,7 @@ export class Ledger {
           this.end = await this.writer.append(at, decided.events);
       } catch (error) {
         // The state may be ahead of the disk, so it is read again from there.
-        this.state = undefined;
-        this.end = 0;
+        this.forget();
         await this.stopWriting();
         throw error;
       }
@@ -83,6 +89,11 @@ export class Ledger {
       if (events.length > 0) this.announce(entriesOf(state, events, at));
       return decided;
     });
+  }
+
+  private forget(): void {
+    this.state = undefined;
+    this.end = 0;
   }
 
   private async stopWriting(): Promise<void> {

@@ -6,6 +6,7 @@ import { z } from "zod";
 import { createAgent } from "../agents/agent.ts";
 import type { Request } from "../core/requests.ts";
 import type { State } from "../core/state.ts";
+import { explainWrite, requireWritable } from "../host/disk.ts";
 import { changeRefs, listRefs, type Repository } from "../host/git/repository.ts";
 import { wantsSigning } from "../host/git/trees.ts";
 import { serveInbox } from "../host/inbox.ts";
@@ -13,10 +14,10 @@ import { compressLog } from "../host/log.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { agentSlots, CHECK_SLOT, Pool } from "../host/slots/pool.ts";
 import { tearDown } from "../host/slots/setup.ts";
+import { clearStaleLocks, packedRefsLocks, whileLocking } from "../host/stale-locks.ts";
 import type { ProjectOptions } from "./api.ts";
 import { writeReport, writeResearch } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
-import { clearStaleLocks } from "./performers/branch.ts";
 import { slotUse, type Workshop, withLog } from "./performers/context.ts";
 import { watchPlan } from "./plan-copies.ts";
 import { Session } from "./session.ts";
@@ -56,7 +57,13 @@ export function promptFolders({ root }: Repository, { resources }: ProjectOption
   return [join(root, ".stepwell", "prompts"), join(resources, "prompts")];
 }
 
-export async function own({
+export function own(ownership: Ownership): Promise<void> {
+  return work(ownership).catch((error) => {
+    throw explainWrite(error, (error as NodeJS.ErrnoException).path ?? ownership.repository.store);
+  });
+}
+
+async function work({
   repository,
   ledger,
   options,
@@ -86,11 +93,11 @@ export async function own({
     otherRuns,
     diagnostics: options.diagnostics,
   };
-  clearStaleLocks(workshop);
+  await takeStock(workshop, signal);
   if (state.research && !state.ended) writeResearch(folder, state, state.research);
   // Tidying that fails changes no result, and is tried again the next time.
   const chores: Promise<unknown>[] = [];
-  const chore = (work: Promise<unknown>): number => chores.push(work.catch(() => {}));
+  const chore = (doing: Promise<unknown>): number => chores.push(doing.catch(() => {}));
   const session = new Session(ledger, workshop, {
     stay,
     onActivity,
@@ -118,10 +125,23 @@ export async function own({
     await stopInbox();
     await Promise.all([agent.close(), ...chores]);
     chore(tearDownSlots(workshop));
-    if (state.ended?.outcome === "completed") chore(dropSpentRefs(workshop));
-    if (state.approvedAt !== undefined) chore(ledger.read((latest) => writeReport(folder, latest)));
+    chore(ledger.read((latest) => latest).then((latest) => leaveInOrder({ ...workshop, state: latest })));
     await Promise.all(chores);
   }
+}
+
+/** Deals with what a killed owner left behind, and pays no agent on a disk that could not keep its work. */
+async function takeStock({ repository, pool }: Workshop, signal: AbortSignal): Promise<void> {
+  // Taking a slot ends its orphans, which would otherwise work on for as long as no step needs that slot.
+  await Promise.all(pool.names().map((name) => pool.useIfFree(name, async () => {})));
+  await Promise.all([requireWritable(repository.store, pool.folder), clearStaleLocks(repository, signal)]);
+}
+
+/** `state` is read anew, since after a failed write the loop's own is ahead of the disk. */
+async function leaveInOrder(workshop: Workshop): Promise<void> {
+  const { state, folder } = workshop;
+  if (state.approvedAt !== undefined) await writeReport(folder, state).catch(() => {});
+  if (state.ended?.outcome === "completed") await dropSpentRefs(workshop);
 }
 
 /** While the plan awaits approval. Set-up has to wait: it is among the commands to approve. */
@@ -157,10 +177,8 @@ export async function dropSpentRefs({
     accepted.has(ref.split("/").at(-2) ?? ""),
   );
   const candidate = state.published?.tip === state.tip ? [`${folder.refs}/candidate`] : [];
-  await changeRefs(
-    repository.git,
-    [...refs, ...candidate].map((ref) => ({ ref })),
-  );
+  const spent = [...refs, ...candidate].map((ref) => ({ ref }));
+  await whileLocking(repository, packedRefsLocks(repository), () => changeRefs(repository.git, spent));
 }
 
 /** Those from before the previous phase. */

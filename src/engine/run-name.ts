@@ -1,8 +1,10 @@
 // A run's id, which also names its folder and its branch.
-import { mkdir } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { explainWrite } from "../host/disk.ts";
 import { hasCode } from "../host/error-code.ts";
 import type { Repository } from "../host/git/repository.ts";
-import { RunFolder, runsFolder } from "../host/run-folder.ts";
+import { listRunFolders, RunFolder, runsFolder } from "../host/run-folder.ts";
 
 const LONGEST_ID = 40;
 
@@ -23,7 +25,8 @@ export async function claimFolder(
   title: string,
   refs: Map<string, string>,
 ): Promise<RunFolder> {
-  await mkdir(runsFolder(repository), { recursive: true });
+  // The clock may have been set back since the last run.
+  const rank = Math.max(Date.now(), (listRunFolders(repository)[0]?.rank ?? 0) + 1);
   for (let number = 1; ; number++) {
     const folder = new RunFolder(repository, number === 1 ? slugOf(title) : `${slugOf(title)}-${number}`);
     const branch = `refs/heads/stepwell/${folder.run}`;
@@ -34,10 +37,12 @@ export async function claimFolder(
     )
       continue;
     try {
+      await mkdir(runsFolder(repository), { recursive: true });
       await mkdir(folder.path);
+      await writeFile(folder.created, String(rank));
       return folder;
     } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
+      if (!hasCode(error, "EEXIST") || !existsSync(folder.path)) throw explainWrite(error, repository.store);
     }
   }
 }

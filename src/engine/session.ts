@@ -11,8 +11,10 @@ import { roleOf, type Step } from "../core/steps.ts";
 import { oneLine } from "../core/text.ts";
 import { addUsage, noUsage } from "../core/usage.ts";
 import { isAtRest } from "../core/views/run.ts";
+import { requireWritable } from "../host/disk.ts";
 import { redactDeep } from "../host/secrets.ts";
 import { SetupFailure } from "../host/slots/setup.ts";
+import { clearStaleLocks } from "../host/stale-locks.ts";
 import { ActivityBoard } from "./activity.ts";
 import type { Ledger } from "./ledger.ts";
 import type { StepContext, Workshop } from "./performers/context.ts";
@@ -33,6 +35,7 @@ export class Session {
   private readonly fresh = new Set<string>();
   private readonly permissions: Permissions;
   private readonly over = new AbortController();
+  private unlocked?: Promise<void>;
   private failure?: { error: unknown };
 
   constructor(
@@ -59,7 +62,7 @@ export class Session {
     this.over.abort();
     clearInterval(clock);
     for (const { controller } of this.flights.values()) controller.abort();
-    await Promise.all([...this.flights.values()].map(({ landed }) => landed));
+    await Promise.all([this.unlocked, ...[...this.flights.values()].map(({ landed }) => landed)]);
     this.activity.close();
     if (this.failure) throw this.failure.error;
   }
@@ -78,10 +81,14 @@ export class Session {
       );
     } catch (error) {
       // With a journal that cannot be written, nothing may go on.
-      this.failure ??= { error };
-      this.over.abort();
+      this.fail(error);
       throw error;
     }
+  }
+
+  private fail(error: unknown): void {
+    this.failure ??= { error };
+    this.over.abort();
   }
 
   /** For inputs that nobody waits on: `run` throws their failure. */
@@ -91,6 +98,8 @@ export class Session {
 
   private follow(state: State, events: Event[]): void {
     for (const event of events) {
+      // The fault may have been a lock that some git still held at the time.
+      if (event.type === "stalls-lifted") this.unlocked = this.clearLocks();
       if (event.type === "step-started") this.fresh.add(event.step.id);
       if (event.type === "step-restarted") this.flights.get(event.id)?.controller.abort();
       this.permissions.follow(event);
@@ -104,10 +113,15 @@ export class Session {
     if (isAtRest(state, this.options.stay)) this.over.abort();
   }
 
+  private clearLocks(): Promise<void> {
+    return clearStaleLocks(this.workshop.repository, this.over.signal).catch((error) => this.fail(error));
+  }
+
   private launch(step: Step): void {
     const controller = new AbortController();
     const meters: StepContext["meters"] = [];
-    const landed = this.fly(step, controller.signal, meters).then(async (input) => {
+    const landed = this.fly(step, controller.signal, meters).then(async (reported) => {
+      const input = await this.unlessDiskFailed(step, reported);
       const decided = input && (await this.submit(input).catch(() => undefined));
       const counted =
         input?.type === "outcome" && decided && "events" in decided && decided.events.length > 0;
@@ -121,7 +135,20 @@ export class Session {
       // A step that was held back may be wanted again by now.
       if (!this.failure) await this.ledger.read((state) => this.follow(state, []));
     });
-    this.flights.set(step.id, { controller, landed });
+    this.flights.set(step.id, { controller, landed: landed.catch((error) => this.fail(error)) });
+  }
+
+  /** What an agent or a check did on a full disk says nothing of the task. The step stays open, as after a kill. */
+  private async unlessDiskFailed(step: Step, input: Input | undefined): Promise<Input | undefined> {
+    if (!input || (input.type === "outcome" && !("agent" in step || "checks" in step))) return input;
+    const { repository, pool } = this.workshop;
+    try {
+      await requireWritable(repository.store, pool.folder);
+      return input;
+    } catch (error) {
+      this.fail(error);
+      return undefined;
+    }
   }
 
   private async fly(
@@ -133,6 +160,8 @@ export class Session {
     const earlierMs = this.workshop.state.steps.get(step.id)?.elapsed ?? 0;
     let tenth: number | undefined;
     try {
+      await this.unlocked;
+      signal.throwIfAborted();
       const outcome = await perform(step, {
         ...this.workshop,
         signal,

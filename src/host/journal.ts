@@ -1,15 +1,20 @@
-import { hash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { type FileHandle, link, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../core/errors.ts";
+import { explainWrite } from "./disk.ts";
 import { hasCode } from "./error-code.ts";
-
-export interface JournalRecord<Event> {
-  at: number;
-  events: Event[];
-}
+import {
+  decode,
+  encode,
+  encodeAll,
+  HEADER,
+  isTorn,
+  JOURNAL_VERSION,
+  type JournalRecord,
+} from "./journal-record.ts";
 
 export interface Journal<Event> {
   /** Resolves with the journal's new end once the record is on disk. */
@@ -17,13 +22,16 @@ export interface Journal<Event> {
   close(): Promise<void>;
 }
 
-const VERSION = 1;
-const FORMAT = "stepwell-journal";
+export class DamagedJournal extends UserError {
+  static readonly REMEDY =
+    "Run “stepwell doctor --repair”, which mends a copy and keeps the original. No work that landed is lost.";
+
+  constructor(readonly problem: string) {
+    super(`${problem} ${DamagedJournal.REMEDY}`);
+  }
+}
+
 const NEWLINE = 0x0a;
-const SUM_LENGTH = 16;
-const SUM_START = '{"sum":"'.length;
-/** The checksum covers a line's text from here on, so verifying needs no second serialisation. */
-const BODY_START = SUM_START + SUM_LENGTH + '",'.length;
 const RECORDS_PER_TURN = 5000;
 
 /** Creates a journal with its first record, whole or not at all. Fails with EEXIST if there is one. */
@@ -32,8 +40,7 @@ export async function createJournal<Event>(path: string, at: number, events: Eve
   const firstMade = await mkdir(folder, { recursive: true });
   const draft = `${path}.${randomUUID().slice(0, 8)}.tmp`;
   try {
-    const header = JSON.stringify({ format: FORMAT, version: VERSION });
-    await writeFile(draft, `${header}\n${encode(at, events)}`, { flush: true });
+    await writeFile(draft, encodeAll([{ at, events }]), { flush: true });
     await link(draft, path).catch((error) => {
       // Some file systems have no hard links. There the caller's lease keeps a second creator out.
       if (hasCode(error, "EEXIST")) throw error;
@@ -54,19 +61,19 @@ export async function readJournal<Event>(
   const bytes = await readFrom(path, from);
   const records: JournalRecord<Event>[] = [];
   let start = from === 0 ? readHeader(path, bytes) : 0;
-  for (let stop = bytes.indexOf(NEWLINE, start); stop >= 0; stop = bytes.indexOf(NEWLINE, start)) {
-    const line = bytes.toString("utf8", start, stop);
-    if (!isIntact(line)) {
-      // A power cut can keep the end of the last write and lose its middle. That never leaves valid JSON.
-      if (stop + 1 === bytes.length && parse(line) === undefined) break;
-      throw await damaged(path, from + start);
-    }
-    const { at, events }: JournalRecord<Event> = JSON.parse(line);
-    records.push({ at, events });
+  while (start < bytes.length) {
+    const stop = bytes.indexOf(NEWLINE, start);
+    const offset = from + start;
+    const record = stop < 0 ? undefined : decode<Event>(bytes.toString("utf8", start, stop));
+    if (!record && isTorn(bytes.toString("latin1", start), offset)) break;
+    if (record?.offset !== offset) throw await damaged(path, offset, record?.offset);
+    records.push({ at: record.at, events: record.events });
     start = stop + 1;
     // The editor's other extensions share this thread.
     if (records.length % RECORDS_PER_TURN === 0) await nextTurn();
   }
+  // The first record is written with the header, whole or not at all.
+  if (from === 0 && records.length === 0) throw await damaged(path, start);
   return { records, end: from + start };
 }
 
@@ -75,7 +82,9 @@ export async function openJournal<Event>(path: string, end: number): Promise<Jou
   if ((await readJournal(path, end)).end !== end) {
     throw new Error(`${path} has grown since it was read. It must be read while its lease is held.`);
   }
-  const file = await open(path, "r+");
+  const file = await open(path, "r+").catch((error) => {
+    throw explainWrite(error, path);
+  });
   let size = end;
   let torn = true;
   let queue: Promise<unknown> = Promise.resolve();
@@ -88,16 +97,17 @@ export async function openJournal<Event>(path: string, end: number): Promise<Jou
     torn = false;
   }
 
-  async function write(record: Buffer): Promise<number> {
-    if (torn) await cutTornTail();
+  async function write(at: number, events: Event[]): Promise<number> {
+    const record = Buffer.from(encode({ at, events, offset: size }));
     try {
+      if (torn) await cutTornTail();
       await writeAll(file, record, size);
       await file.datasync();
     } catch (error) {
       torn = true;
       // If this fails too, the next append tries again before it writes.
       await cutTornTail().catch(() => {});
-      throw error;
+      throw explainWrite(error, path);
     }
     size += record.length;
     return size;
@@ -108,9 +118,8 @@ export async function openJournal<Event>(path: string, end: number): Promise<Jou
     throw error;
   });
   return {
-    async append(at, events) {
-      const record = Buffer.from(encode(at, events));
-      const written = queue.then(() => write(record));
+    append(at, events) {
+      const written = queue.then(() => write(at, events));
       queue = written.catch(() => {});
       return written;
     },
@@ -118,50 +127,30 @@ export async function openJournal<Event>(path: string, end: number): Promise<Jou
   };
 }
 
-function encode(at: number, events: unknown[]): string {
-  const body = JSON.stringify({ at, events }).slice(1);
-  return `{"sum":"${checksum(body)}",${body}\n`;
-}
-
-function checksum(body: string): string {
-  return hash("sha256", body).slice(0, SUM_LENGTH);
-}
-
-function isIntact(line: string): boolean {
-  return line.slice(0, BODY_START) === `{"sum":"${checksum(line.slice(BODY_START))}",`;
-}
-
-function parse(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Returns the offset of the first record. */
 function readHeader(path: string, bytes: Buffer): number {
-  const length = bytes.indexOf(NEWLINE) + 1;
-  const header = parse(bytes.toString("utf8", 0, length)) as { version?: unknown } | null | undefined;
-  const version = header?.version;
-  if (typeof version === "number" && version > VERSION) {
+  const header = bytes.toString("utf8", 0, bytes.indexOf(NEWLINE) + 1);
+  const version = Number(/"version": *(\d+)\s*[,}]/.exec(header)?.[1]);
+  if (version > JOURNAL_VERSION) {
     throw new UserError(
-      `${path} was written by a newer Stepwell (journal format ${version}; this one reads ${VERSION}). Update Stepwell to use this run.`,
+      `${path} was written by a newer Stepwell (journal format ${version}; this one reads ${JOURNAL_VERSION}). Update Stepwell to use this run.`,
     );
   }
-  if (version !== VERSION) throw damagedAt(path, 1);
-  return length;
+  if (header !== HEADER)
+    throw new DamagedJournal(`${path} is damaged at line 1 (byte 0): that is no journal's header.`);
+  return header.length;
 }
 
-async function damaged(path: string, offset: number): Promise<UserError> {
-  const before = (await readFrom(path, 0)).toString("latin1", 0, offset);
-  return damagedAt(path, before.split("\n").length);
-}
-
-function damagedAt(path: string, line: number): UserError {
-  return new UserError(
-    `${path} is damaged at line ${line}. Restore it from a backup, or start a new run from this run's branch, which still holds the work that landed.`,
-  );
+/** `belongsAt` is the offset of the intact record that was found there, if one was. */
+async function damaged(path: string, offset: number, belongsAt?: number): Promise<DamagedJournal> {
+  const line = (await readFrom(path, 0)).toString("latin1", 0, offset).split("\n").length;
+  const how =
+    belongsAt === undefined
+      ? "the record does not match its checksum"
+      : belongsAt > offset
+        ? "a record is missing before it"
+        : "it repeats an earlier record";
+  return new DamagedJournal(`${path} is damaged at line ${line} (byte ${offset}): ${how}.`);
 }
 
 async function readFrom(path: string, from: number): Promise<Buffer> {
@@ -192,7 +181,7 @@ async function writeAll(file: FileHandle, bytes: Buffer, position: number): Prom
 }
 
 /** A new name is durable only when the folder that lists it is. Syncs `folder` and its parents up to `last`. */
-async function syncFolders(folder: string, last: string): Promise<void> {
+export async function syncFolders(folder: string, last: string): Promise<void> {
   if (process.platform === "win32") return;
   const handle = await open(folder, "r");
   try {

@@ -10,7 +10,9 @@ export class RunFolder {
   readonly inbox: string;
   readonly logs: string;
   readonly activity: string;
-  /** Holds the time of creation, so that finding the latest run reads no journal. */
+  /** Names a move of the user's checkout while it is under way. */
+  readonly moving: string;
+  /** Holds a number above those of earlier runs, so that finding the latest run reads no journal. */
   readonly created: string;
   /** Copies of the project's convention files. */
   readonly context: string;
@@ -30,11 +32,16 @@ export class RunFolder {
     this.inbox = join(this.path, "inbox");
     this.logs = join(this.path, "logs");
     this.activity = join(this.path, "activity.json");
+    this.moving = join(this.path, "moving.json");
     this.created = join(this.path, "created");
     this.context = join(this.path, "context");
     this.documents = join(repository.root, ".stepwell", "runs", run);
     this.plan = join(this.documents, "plan.md");
     this.refs = `refs/stepwell/${run}`;
+  }
+
+  get rank(): number {
+    return (existsSync(this.created) && Number(readFileSync(this.created, "utf8"))) || 0;
   }
 
   log(name: string): string {
@@ -61,10 +68,7 @@ export function listRunFolders(repository: Repository): RunFolder[] {
   return names
     .map((name) => new RunFolder(repository, name))
     .filter((folder) => existsSync(folder.journal))
-    .map((folder) => ({
-      folder,
-      at: existsSync(folder.created) ? Number(readFileSync(folder.created, "utf8")) : 0,
-    }))
-    .sort((one, other) => other.at - one.at)
+    .map((folder) => ({ folder, rank: folder.rank }))
+    .sort((one, other) => other.rank - one.rank)
     .map(({ folder }) => folder);
 }

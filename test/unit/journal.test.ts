@@ -92,7 +92,7 @@ test.skipIf(process.platform === "win32")("a short write rejects and leaves no h
   const program = hostProgram(`import { openJournal, readJournal } from "./journal.ts";
     const path = process.argv[2];
     const journal = await openJournal(path, (await readJournal(path)).end);
-    console.log(await journal.append(1, ["x".repeat(100000)]).catch((error) => error.code));
+    console.log(await journal.append(1, ["x".repeat(100000)]).catch((error) => error.cause.code));
     console.log(await journal.append(2, ["b"]));`);
   const writer = startProgram(["-c", 'ulimit -f 8; exec "$@"', "sh", process.execPath, program, path], "sh");
   expect(await writer.nextLine()).toBe("EFBIG");

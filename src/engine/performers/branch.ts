@@ -1,6 +1,4 @@
 // The run's refs, and what to do when someone else has moved its branch.
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import {
   changeRefs,
   checkoutOf,
@@ -11,7 +9,7 @@ import {
 import { commitTree, mergeCommits } from "../../host/git/trees.ts";
 import { restorePlan } from "../plan-copies.ts";
 import { runRound } from "./checks.ts";
-import type { Performer, StepContext } from "./context.ts";
+import type { Performer } from "./context.ts";
 
 export const publish: Performer<"publish"> = async ({ tip, branchAt }, { repository, folder, state }) => {
   const { git } = repository;
@@ -65,22 +63,3 @@ export const restore: Performer<"restore"> = async ({ id, what, theirs }, contex
   }
   return { savedAs };
 };
-
-/** A git that was killed leaves its lock files. Only the run's owner writes these refs, so old ones are its own. */
-export function clearStaleLocks({
-  repository,
-  folder,
-  state,
-}: Pick<StepContext, "repository" | "folder" | "state">): void {
-  const work = [...state.steps.values()].flatMap(({ step }) =>
-    step.units.map((id) => folder.workRef(state.units.get(id)?.serial ?? 0, step.id)),
-  );
-  for (const ref of [
-    `refs/heads/${state.branch}`,
-    `${folder.refs}/tip`,
-    `${folder.refs}/candidate`,
-    ...work,
-  ]) {
-    rmSync(join(repository.common, `${ref}.lock`), { force: true });
-  }
-}

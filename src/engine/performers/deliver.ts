@@ -6,7 +6,6 @@ import { describeResults, isRed, nameCommands } from "../../core/stages/commands
 import type { Outcomes, Step } from "../../core/steps.ts";
 import { clip, oneLine, shortCommit, some } from "../../core/text.ts";
 import { renderReport } from "../../core/views/report.ts";
-import { Git } from "../../host/git/git.ts";
 import { changeRefs, checkoutOf, isBeingRebased } from "../../host/git/repository.ts";
 import { commitTree, mergeCommits } from "../../host/git/trees.ts";
 import { findProgram, runProgram } from "../../host/process.ts";
@@ -14,6 +13,7 @@ import { ontoBase } from "../onto-base.ts";
 import { markUntracked } from "../write-back.ts";
 import { runRound } from "./checks.ts";
 import { type Performer, type StepContext, withLog } from "./context.ts";
+import { fastForward, takeBackUnfinishedMove } from "./fast-forward.ts";
 
 /** GitHub refuses a longer body. */
 const LONGEST_BODY = 65_000;
@@ -21,6 +21,7 @@ const REMOTE_TIMEOUT_MS = 600_000;
 
 export const deliver: Performer<"deliver"> = async (step, context) => {
   try {
+    await takeBackUnfinishedMove(context);
     const delivered = await deliverAs(step, context);
     if (step.how !== "keep") await markUntracked(context.state);
     return { ok: true, ...delivered };
@@ -111,10 +112,15 @@ async function mergeIntoBase(
       `${name} now conflicts with the run in ${some(conflicts)}. Merge ${name} into ${state.branch}, then deliver again.`,
     );
   }
-  if (base && tree === (await git.treeOf(base)))
-    return { message: `${name} already has all of the run's work.` };
-
   const squash = step.how === "squash";
+  if (base && tree === (await git.treeOf(base))) {
+    const commit = squash && context.resumed ? await unrecordedSquash(context, base) : "";
+    return {
+      message: `${name} already has all of the run's work.`,
+      ...(commit && { squashed: { source, commit } }),
+    };
+  }
+
   const title = oneLine(state.plan.title, 72);
   const subjects = squash
     ? await git.text([
@@ -130,17 +136,18 @@ async function mergeIntoBase(
   const result = forward ? source : await commitTree(git, tree, { parents, message, sign: context.signing });
   await requireGreen(step, context, result);
 
-  if (checkout) {
-    // Git itself refuses to overwrite uncommitted, untracked or ignored files.
-    const merge = ["merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", result];
-    const { exit, stderr } = await new Git(checkout, git.env).call(merge, { allow: [1, 128] });
-    if (exit !== 0)
-      throw new UserError(`Your files in ${checkout} were left as they are. Git said: ${stderr.trim()}`);
-  } else await changeRefs(git, [{ ref: `refs/heads/${name}`, to: result, from: base }]);
+  await fastForward(context, { branch: name, from: base, to: result, checkout });
   return {
     message: `${squash ? "Squashed" : "Merged"} ${state.branch} into ${name}, which is now at ${shortCommit(result)}.`,
     squashed: squash ? { source, commit: result } : undefined,
   };
+}
+
+/** One that was made just before a kill. The next delivery needs to know of it. */
+function unrecordedSquash({ repository, state }: StepContext, base: string): Promise<string> {
+  const since = [state.base.commit, state.tip, state.squashed?.commit ?? []].flat();
+  const ours = `--grep=^Stepwell-Run: ${state.run}$`;
+  return repository.git.text(["rev-list", "-1", "--first-parent", ours, base, "--not", ...since, "--"]);
 }
 
 async function openPullRequest(step: Step<"deliver">, context: StepContext, source: string): Promise<string> {

@@ -16,11 +16,24 @@ module.exports = {
     layer("mcp", ["core", "engine"]),
     layer("compat", ["core", "host"]),
     layer("cli", ["core", "engine", "mcp", "compat"]),
-    layer("vscode", ["core", "engine", "compat"]),
+    layer("vscode", ["core", "engine", "compat", "webview"]),
+    layer("webview", ["core/views"]),
+    {
+      name: "only-types-cross-the-webview-boundary",
+      severity: "error",
+      from: { path: "^src/(webview|vscode)/" },
+      to: { path: "^src/webview/", pathNot: "^src/$1/", dependencyTypesNot: ["type-only"] },
+    },
+    {
+      name: "the-webview-knows-only-view-types",
+      severity: "error",
+      from: { path: "^src/webview/" },
+      to: { path: "^src/core/", dependencyTypesNot: ["type-only"] },
+    },
     {
       name: "pure-layers-use-no-node",
       severity: "error",
-      from: { path: "^src/(core|formats)/" },
+      from: { path: "^src/(core|formats|webview)/" },
       to: { dependencyTypes: ["core"] },
     },
     {

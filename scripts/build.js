@@ -1,11 +1,12 @@
 import { chmod, realpath, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { bundleHost } from "./bundle-host.js";
 import { installMissing, root } from "./install.js";
 
 async function bundle(options) {
   // Imported late, because a fresh clone has no esbuild until `installMissing` has run.
   const esbuild = await import("esbuild");
-  await esbuild.build({
+  return esbuild.build({
     absWorkingDir: root,
     bundle: true,
     platform: "node",
@@ -68,14 +69,22 @@ export async function buildCli(folder) {
   await chmod(path.join(outdir, "cli.js"), 0o755);
 }
 
-/** Writes `extension.cjs`. */
-export async function buildExtension(folder) {
+/** Writes the run page's script, styles and icon font to `page/`. */
+export async function buildPage(folder) {
   await bundle({
-    entryPoints: ["src/vscode/extension.ts"],
-    outfile: path.resolve(folder, "extension.cjs"),
-    format: "cjs",
-    external: ["vscode"],
+    entryPoints: ["src/webview/main.tsx", "src/webview/styles/main.css"],
+    outdir: path.resolve(folder, "page"),
+    entryNames: "[name]",
+    platform: "browser",
+    target: "es2023",
+    mainFields: ["browser", "module", "main"],
+    loader: { ".ttf": "file" },
   });
+}
+
+/** Writes `extension.cjs`, and the run page that it serves. */
+export async function buildExtension(folder) {
+  await Promise.all([bundleHost(folder, bundle), buildPage(folder)]);
 }
 
 /** Replaces the folder with both bundles. */

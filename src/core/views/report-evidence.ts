@@ -1,3 +1,4 @@
+import type { CheckResult } from "../checks.ts";
 import { type Translator, translator } from "../language.ts";
 import type { Requirement, Task } from "../plan.ts";
 import { isDelivered } from "../stages/audit.ts";
@@ -8,7 +9,7 @@ import { CHECK_WORDS } from "./history.ts";
 import { code, plain } from "./markdown.ts";
 import { isVerified, latestChecks } from "./tasks.ts";
 
-type Verdict = "proved" | "nothing-broke" | "unvouched" | "not-met";
+export type Verdict = "proved" | "nothing-broke" | "unvouched" | "not-met";
 
 function describeVerdict(t: Translator, verdict: Verdict): string {
   return {
@@ -19,11 +20,15 @@ function describeVerdict(t: Translator, verdict: Verdict): string {
   }[verdict];
 }
 
+/** One of the unit's own checks that passed before its change too. */
+export function provesNothing(unit: Unit, result: CheckResult): boolean {
+  return result.unit !== undefined && !!unit.provesNothing?.includes(result.command);
+}
+
 export function passedChecks(t: Translator, unit: Unit): string[] {
   return latestChecks(unit).map((result) => {
-    const idle = result.unit !== undefined && unit.provesNothing?.includes(result.command);
     const outcome = `${code(result.command)} ${t.word(CHECK_WORDS[result.status])}`;
-    return idle ? t`${outcome} (proves nothing)` : outcome;
+    return provesNothing(unit, result) ? t`${outcome} (proves nothing)` : outcome;
   });
 }
 
@@ -39,14 +44,14 @@ export function commitsOf(unit: Unit | undefined): string {
   return unit?.commits.map((commit) => code(shortCommit(commit))).join(" ") ?? "";
 }
 
-function coveringTasks({ plan }: State): Map<string, Task[]> {
+export function coveringTasks({ plan }: State): Map<string, Task[]> {
   const covering = new Map<string, Task[]>(plan.requirements.map(({ id }) => [id, []]));
   for (const task of plan.tasks) for (const id of task.covers) covering.get(id)?.push(task);
   return covering;
 }
 
 /** The project's checks passed before the work too, so they show only that nothing broke. */
-function verdictOn(state: State, tasks: Task[]): Verdict {
+export function verdictOn(state: State, tasks: Task[]): Verdict {
   const units = tasks.map((task) => state.unitOfTask.get(task.id));
   if (tasks.length === 0 || !tasks.every((task) => isDelivered(state, task))) return "not-met";
   const failing = new Set(

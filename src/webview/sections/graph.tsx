@@ -1,0 +1,165 @@
+import { t } from "@vscode/l10n";
+import type { JSX } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { columnsIn, edgePath, type Layout, layOutGraph, NODE, type Node } from "../layout/graph.ts";
+import { usePage } from "../page-context.ts";
+import { Icon } from "../parts/basics.tsx";
+import { Listbox, type OptionAttributes } from "../parts/listbox.tsx";
+import { facts, few, taskLook } from "../words.ts";
+import { NoPlan } from "./overview.tsx";
+
+/** Each kind of edge is one path, however many there are. */
+function Edges({
+  layout,
+  critical,
+  chosen,
+}: {
+  layout: Layout;
+  critical: string[];
+  chosen?: string;
+}): JSX.Element {
+  const { nodes, width, height } = layout;
+  const edges = useMemo(
+    () => [...nodes.values()].flatMap((to) => to.after.map((id) => ({ from: nodes.get(id) as Node, to }))),
+    [layout],
+  );
+  const path = (some: typeof edges): string => some.map(({ from, to }) => edgePath(from, to)).join("");
+  const all = useMemo(() => path(edges), [edges]);
+  const chain = critical.slice(1).flatMap((id, index) => {
+    const [from, to] = [nodes.get(critical[index] as string), nodes.get(id)];
+    return from && to ? { from, to, direct: to.after.includes(from.id) } : [];
+  });
+  return (
+    <svg width={width} height={height} aria-hidden="true">
+      <path class="edge" d={all} />
+      <path class="edge critical" d={path(chain.filter(({ direct }) => direct))} />
+      <path class="edge critical handoff" d={path(chain.filter(({ direct }) => !direct))} />
+      <path
+        class="edge chosen"
+        d={path(edges.filter(({ from, to }) => from.id === chosen || to.id === chosen))}
+      />
+    </svg>
+  );
+}
+
+function Drawing({ columns }: { columns: number }): JSX.Element {
+  const { model, tasks, matches, position, choose } = usePage();
+  const layout = useMemo(() => layOutGraph(model.graph, columns), [model.graph, columns]);
+  const critical = new Set(model.critical);
+  const phases = new Map(model.phases.map((phase) => [phase.id, phase]));
+  const rows = layout.bands
+    .flatMap((band) => band.rows.map((row) => row.filter(({ id }) => matches?.has(id) ?? true)))
+    .filter((row) => row.length > 0);
+  const first = rows[0]?.[0]?.id;
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (matches) frame.current?.querySelector(".node:not(.dimmed)")?.scrollIntoView({ block: "nearest" });
+  }, [first, position.filter]);
+
+  const node = ({ id, x, y, after, afterPhases }: Node, top: number, attributes: OptionAttributes) => {
+    const task = tasks.get(id);
+    if (!task) return undefined;
+    const { icon, tone, word } = taskLook(task.state);
+    const label = facts(
+      `${id} ${task.title}`,
+      word,
+      task.note,
+      after.length > 0 && t`requires ${few(after)}`,
+      afterPhases.length > 0 && t`after phase ${few(afterPhases)}`,
+      critical.has(id) && t`on the critical path`,
+    );
+    return (
+      <div
+        key={id}
+        {...attributes}
+        class={`node ${tone} ${critical.has(id) ? "critical" : ""} ${matches?.has(id) === false ? "dimmed" : ""}`}
+        style={{ left: `${x}px`, top: `${y - top}px`, width: `${NODE.width}px`, height: `${NODE.height}px` }}
+        title={label}
+      >
+        <span class="unseen">{label}</span>
+        <Icon name={icon} tone={tone} />
+        <span class="clipped" aria-hidden="true">
+          {task.title}
+        </span>
+        <span class="clipped muted" aria-hidden="true">
+          {facts(id, task.note || word)}
+        </span>
+      </div>
+    );
+  };
+  return (
+    <div ref={frame}>
+      <Listbox
+        class="drawing"
+        label={t`Dependency graph`}
+        style={{ minWidth: `${layout.width}px`, height: `${layout.height}px` }}
+        rows={rows}
+        chosen={position.task}
+        onChoose={(task) => choose({ task })}
+      >
+        {(option) => (
+          <>
+            {layout.bands.map(({ phase, after, y, height, rows }) => (
+              // biome-ignore lint/a11y/useSemanticElements: a listbox's groups have no element of their own
+              <div
+                key={phase}
+                class="band"
+                role="group"
+                aria-labelledby={`phase-${phase}`}
+                style={{ top: `${y}px`, height: `${height}px` }}
+              >
+                <div id={`phase-${phase}`} class="phase" role="presentation">
+                  <strong class="clipped">{t`Phase ${phase}: ${phases.get(phase)?.title ?? ""}`}</strong>
+                  <span class="muted">{after.length > 0 && t`after phase ${few(after)}`}</span>
+                </div>
+                {rows.flat().map((each) => node(each, y, option(each.id)))}
+              </div>
+            ))}
+            <Edges layout={layout} critical={model.critical} chosen={position.task} />
+          </>
+        )}
+      </Listbox>
+    </div>
+  );
+}
+
+export function GraphSection(): JSX.Element {
+  const { model } = usePage();
+  const frame = useRef<HTMLDivElement>(null);
+  const [columns, setColumns] = useState(0);
+  useLayoutEffect(() => {
+    const element = frame.current as HTMLDivElement;
+    // A narrow page hides the graph behind the pane, which is no reason to lay it out again.
+    const measure = (): unknown => element.clientWidth > 0 && setColumns(columnsIn(element.clientWidth));
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  const planned = model.tasks.length > 0;
+  return (
+    <div ref={frame}>
+      {planned ? (
+        <ul class="legend">
+          <li>
+            <span class="key line" />
+            {t`Requires`}
+          </li>
+          <li
+            title={t`The longest chain of tasks by their sizes. No number of agents finishes sooner than it does.`}
+          >
+            <span class="key line critical" />
+            {t`Critical path: ${few(model.critical, 6)}`}
+          </li>
+          <li>
+            <span class="key line critical handoff" />
+            {t`Waits for the phase or unit to end`}
+          </li>
+        </ul>
+      ) : (
+        <NoPlan />
+      )}
+      {planned && columns > 0 && <Drawing columns={columns} />}
+    </div>
+  );
+}

@@ -19,7 +19,7 @@ const oneEditorImport = {
 export async function bundleHost(folder, bundle) {
   // esbuild splits only ES modules, and the editor gives `vscode` only to CommonJS.
   const { outputFiles } = await bundle({
-    entryPoints: ["src/vscode/extension.ts"],
+    entryPoints: { extension: "src/vscode/extension.ts", "plan-worker": "src/vscode/plans/worker.ts" },
     outdir: path.resolve(folder),
     outExtension: { ".js": ".cjs" },
     format: "esm",

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { showPage } from "./documents.ts";
 import { confirm } from "./messages.ts";
@@ -11,6 +12,6 @@ export async function confirmInFull(question: string, text: string, button: stri
   if (text.length <= DIALOG_LENGTH && text.split("\n").length <= DIALOG_LINES)
     return confirm(question, text, button);
   // A dialog cannot be scrolled everywhere, and would keep the page from being scrolled.
-  await showPage("To confirm", `${question}\n\n${text}`);
-  return (await vscode.window.showWarningMessage(plain(question), button, "Refuse")) === button;
+  await showPage(t`To confirm`, `${question}\n\n${text}`);
+  return (await vscode.window.showWarningMessage(plain(question), button, t`Refuse`)) === button;
 }

@@ -1,6 +1,7 @@
-import type * as vscode from "vscode";
-import { count } from "../core/text.ts";
-import { type Action, notify } from "./messages.ts";
+import { t } from "@vscode/l10n";
+import * as vscode from "vscode";
+import type { RunView } from "../core/views/types.ts";
+import { type Action, MERGE_MS, notify } from "./messages.ts";
 import { hasEnded } from "./standing.ts";
 import { idOf } from "./target.ts";
 import type { OpenRun, Workspace } from "./workspace.ts";
@@ -8,45 +9,61 @@ import type { OpenRun, Workspace } from "./workspace.ts";
 /** Tells of each run that ends while this window watches, with what can be done next. */
 export function announceEndings(workspace: Workspace): vscode.Disposable {
   const unfinished = new Set<string>();
-  return workspace.onDidChange(() => {
-    for (const run of workspace.runs) {
-      const id = idOf(run.target);
-      if (hasEnded(run.view)) {
-        if (unfinished.delete(id)) announce(run);
-      } else if (run.view.mode !== "completed" && run.view.mode !== "cancelled") {
+  let timer: NodeJS.Timeout | undefined;
+  const flush = (): void => {
+    timer = undefined;
+    const ended = workspace.runs.filter(
+      ({ target, view }) => hasEnded(view) && unfinished.delete(idOf(target)),
+    );
+    const [first] = ended;
+    if (!first) return;
+    const worrying = ended.some(
+      ({ view }) => view.mode === "failed" || (view.mode === "completed" && view.caveats.length > 0),
+    );
+    const tone = worrying ? "warning" : "info";
+    if (ended.length > 1) {
+      const text = ended.map(({ view }) => endingOf(view)).join(" ");
+      notify(tone, text, { title: t`Show Runs`, command: "stepwell.runs.focus" });
+    } else {
+      const caveats = first.view.mode === "completed" ? first.view.caveats : [];
+      const sentences = caveats.map((caveat) => caveat.replace(/[^.!?。]$/, "$&."));
+      notify(tone, [endingOf(first.view), ...sentences].join(" "), ...actionsFor(first));
+    }
+  };
+  const follow = (): void => {
+    for (const { target, view } of workspace.runs) {
+      if (hasEnded(view)) {
+        if (unfinished.has(idOf(target))) timer ??= setTimeout(flush, MERGE_MS);
+      } else if (view.mode !== "completed" && view.mode !== "cancelled") {
         // A finished run that is busy is being delivered, and delivery has a message of its own.
-        unfinished.add(id);
+        unfinished.add(idOf(target));
       }
     }
-  });
+  };
+  return vscode.Disposable.from(workspace.onDidChange(follow), { dispose: () => clearTimeout(timer) });
 }
 
-function announce({ target, view }: OpenRun): void {
+function endingOf({ mode, title, branch, progress: { done, total } }: RunView): string {
+  if (mode === "completed") return t`“${title}” is complete, with ${done} of ${total} done on ${branch}.`;
+  if (mode === "failed")
+    return total > 0
+      ? t`“${title}” stopped at a failure, with ${done} of ${total} done on ${branch}.`
+      : t`“${title}” stopped at a failure.`;
+  return done > 0
+    ? t`“${title}” was cancelled, with ${done} of ${total} done on ${branch}.`
+    : t`“${title}” was cancelled.`;
+}
+
+function actionsFor({ target, view }: OpenRun): Action[] {
   const action = (title: string, name: string): Action => ({
     title,
     command: `stepwell.${name}`,
     args: [idOf(target)],
   });
-  const report = action("Show Report", "showReport");
-  const diff = action("Show Diff", "showDiff");
-  const tally = `${view.progress.done} of ${count(view.progress.total, "task")} done on ${view.branch}`;
-  if (view.mode === "completed") {
-    const caveats = view.caveats.map((caveat) => caveat.replace(/[^.!?]$/, "$&."));
-    const text = [`“${view.title}” is complete: ${tally}.`, ...caveats].join(" ");
-    notify(caveats.length > 0 ? "warning" : "info", text, action("Deliver…", "deliver"), diff, report);
-  } else if (view.mode === "failed") {
-    notify(
-      "warning",
-      `“${view.title}” stopped at a failure${view.progress.total > 0 ? `: ${tally}` : ""}.`,
-      report,
-      action("Resume", "resume"),
-    );
-  } else {
-    const kept = view.progress.done > 0;
-    notify(
-      "info",
-      `“${view.title}” was cancelled${kept ? `: ${tally}` : ""}.`,
-      ...(kept ? [diff, report] : []),
-    );
-  }
+  if (!vscode.workspace.isTrusted) return [action(t`Open Run Page`, "openRun")];
+  const report = action(t`Show Report`, "showReport");
+  const diff = action(t`Show Diff`, "showDiff");
+  if (view.mode === "completed") return [action(t`Deliver…`, "deliver"), diff, report];
+  if (view.mode === "failed") return [report, action(t`Resume`, "resume")];
+  return view.progress.done > 0 ? [diff, report] : [];
 }

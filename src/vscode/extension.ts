@@ -1,7 +1,9 @@
+import * as l10n from "@vscode/l10n";
 import * as vscode from "vscode";
 import { AiSpecRuns } from "./ai-spec/runs.ts";
 import { registerParticipant } from "./chat/participant.ts";
 import { registerTools } from "./chat/tools.ts";
+import { reopenExample } from "./commands/example.ts";
 import { registerCommands } from "./commands/register.ts";
 import { serveTexts } from "./documents.ts";
 import { Driver } from "./driver.ts";
@@ -11,10 +13,10 @@ import { errorsUnder } from "./files.ts";
 import { GateAnnouncer } from "./gates/announce.ts";
 import { serveGatePages } from "./gates/page.ts";
 import { editorModels } from "./lm/models.ts";
+import { markMilestones } from "./milestones.ts";
 import { Output } from "./output.ts";
 import { serveRunPages } from "./page/serve.ts";
-import { servePlanLenses } from "./plans/lenses.ts";
-import { showPlans } from "./plans/view.ts";
+import { servePlans } from "./plans/serve.ts";
 import { resumeOnOpening } from "./reopen.ts";
 import { serveReview } from "./review/serve.ts";
 import { showStatus } from "./status.ts";
@@ -26,6 +28,7 @@ let driver: Driver | undefined;
 
 /** Only registers things. Repositories are opened in the background. */
 export function activate(extension: vscode.ExtensionContext): void {
+  if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
   const output = new Output();
   const workspace = new Workspace(
     {
@@ -44,8 +47,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     workspace,
     aiSpec,
     new RunsTree(workspace, aiSpec),
-    showPlans(),
-    servePlanLenses(),
+    servePlans(context),
     showStatus(workspace),
     serveTexts(workspace),
     serveVersions(workspace),
@@ -54,12 +56,14 @@ export function activate(extension: vscode.ExtensionContext): void {
     serveReview(context),
     announcer,
     announceEndings(workspace),
+    markMilestones(workspace),
     resumeOnOpening(workspace, driver),
     ...registerCommands(context),
     ...registerTools(context, extension.extension.packageJSON.contributes.languageModelTools),
     registerParticipant(context, vscode.Uri.joinPath(extension.extensionUri, "media", "icon.png")),
     output,
   );
+  void reopenExample(context);
 }
 
 /** The host waits a few seconds for this: time to stop the agents and release the runs. */

@@ -1,6 +1,8 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
+import type { Output } from "./output.ts";
 import { plain } from "./plain.ts";
 
 export interface Action {
@@ -10,6 +12,9 @@ export interface Action {
 }
 
 const MESSAGE_LENGTH = 900;
+
+/** Gates that open, or runs that end, within this time of each other share a notification. */
+export const MERGE_MS = 700;
 
 /** Shows a notification and runs the action that is clicked. Nothing waits for it: it may never be. */
 export function notify(tone: "info" | "warning" | "error", text: string, ...actions: Action[]): void {
@@ -21,16 +26,16 @@ export function notify(tone: "info" | "warning" | "error", text: string, ...acti
 }
 
 /** One message for a failure. What a notification cannot hold, it leaves in the output channel. */
-export function showError(error: unknown, output: { write(text: string): void }): void {
+export function showError(error: unknown, output: Output): void {
   const message = messageOf(error);
-  const details = { title: "Show Details", command: "stepwell.showOutput" };
+  const details = { title: t`Show Details`, command: "stepwell.showOutput" };
   if (error instanceof UserError) {
-    output.write(message);
+    output.write(message, "warn");
     const fits = message.length <= MESSAGE_LENGTH && !message.includes("\n");
     notify("error", message, ...(fits ? [] : [details]));
   } else {
-    output.write((error instanceof Error && error.stack) || message);
-    notify("error", `Stepwell met an unexpected error: ${message}`, details);
+    output.write((error instanceof Error && error.stack) || message, "error");
+    notify("error", t`Stepwell met an unexpected error: ${message}`, details);
   }
 }
 
@@ -51,9 +56,9 @@ export async function askText(box: {
     title: plain(box.title),
     prompt: plain(box.prompt, 400),
     value: box.value,
-    placeHolder: box.required ? undefined : "Optional",
+    placeHolder: box.required ? undefined : t`Optional`,
     ignoreFocusOut: true,
-    validateInput: (value) => (box.required && !value.trim() ? "This needs some text." : undefined),
+    validateInput: (value) => (box.required && !value.trim() ? t`This needs some text.` : undefined),
   });
   return text?.trim();
 }

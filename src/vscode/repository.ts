@@ -1,15 +1,17 @@
+import { t } from "@vscode/l10n";
 import { messageOf } from "../core/errors.ts";
 import type { RunView } from "../core/views/types.ts";
 import type { Project } from "../engine/api.ts";
 import type { Output } from "./output.ts";
+import { Pacer } from "./pacer.ts";
 
-/** Agents report many times a second; a person needs far fewer pictures than that. */
-const REFRESH_MS = 200;
+/** The least time between two reads. Agents report many times a second, and a person needs far fewer pictures. */
+const GAP_MS = { news: 40, activity: 250 };
 
 /** A context warning lapses with time alone, which no change announces. */
 const WARNING_MS = 10_000;
 
-/** One project's runs as last seen, kept fresh whoever drives them. */
+/** One repository's runs as last seen, kept fresh whoever drives them. */
 export class Repository {
   /** Newest first. A run that did not change keeps its object. */
   runs: RunView[] = [];
@@ -17,7 +19,7 @@ export class Repository {
 
   private readonly stale = new Set<string>();
   private readonly unwatch: () => void;
-  private timer: NodeJS.Timeout | undefined;
+  private readonly pacer = new Pacer(() => this.inTurn(() => this.readStale()));
   private warningTimer: NodeJS.Timeout | undefined;
   private reading: Promise<void> = Promise.resolve();
 
@@ -29,27 +31,32 @@ export class Repository {
     this.unwatch = project.watch(({ run, entries }) => {
       output.record(entries);
       this.stale.add(run);
-      this.timer ??= setTimeout(() => void this.refreshStale(), REFRESH_MS);
+      this.pacer.request(entries.length > 0 ? GAP_MS.news : GAP_MS.activity);
     });
   }
 
-  /** Reads the named runs again, or all. Reads go in turn, so an old picture never replaces a newer one. */
+  /** Reads the named runs again, or all. */
   refresh(runs?: string[]): Promise<void> {
-    this.reading = this.reading
-      .then(() => (runs ? this.readSome(runs).catch(() => this.readAll()) : this.readAll()))
-      .then(this.changed)
-      .then(() => this.watchWarnings())
-      .catch((error) =>
-        this.output.write(`Cannot read the runs of ${this.project.root}: ${messageOf(error)}`),
-      );
-    return this.reading;
+    return this.inTurn(() => (runs ? this.readSome(runs) : this.readAll()));
   }
 
   dispose(): void {
     this.unwatch();
     this.stale.clear();
-    clearTimeout(this.timer);
+    this.pacer.dispose();
     clearTimeout(this.warningTimer);
+  }
+
+  /** Reads go in turn, so an old picture never replaces a newer one. */
+  private inTurn(read: () => Promise<void>): Promise<void> {
+    this.reading = this.reading
+      .then(read)
+      .then(this.changed)
+      .then(() => this.watchWarnings())
+      .catch((error) =>
+        this.output.write(t`Cannot read the runs of ${this.project.root}: ${messageOf(error)}`, "error"),
+      );
+    return this.reading;
   }
 
   private watchWarnings(): void {
@@ -58,15 +65,16 @@ export class Repository {
     if (runs.length > 0) this.warningTimer = setTimeout(() => void this.refresh(runs), WARNING_MS);
   }
 
-  private async refreshStale(): Promise<void> {
+  private readStale(): Promise<void> {
     const runs = [...this.stale];
     this.stale.clear();
-    await this.refresh(runs);
-    this.timer = this.stale.size > 0 ? setTimeout(() => void this.refreshStale(), REFRESH_MS) : undefined;
+    return this.readSome(runs);
   }
 
   private async readSome(runs: string[]): Promise<void> {
-    const fresh = await Promise.all(runs.map((run) => this.project.view(run)));
+    const fresh = await Promise.all(runs.map((run) => this.project.view(run))).catch(() => undefined);
+    // One is gone or damaged, and the list says which.
+    if (!fresh) return this.readAll();
     const others = this.runs.filter((view) => !runs.includes(view.run));
     this.runs = [...fresh, ...others].sort((one, other) => other.createdAt - one.createdAt);
     this.unreadable = this.unreadable.filter(({ run }) => !runs.includes(run));

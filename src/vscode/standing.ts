@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { RunView } from "../core/views/types.ts";
 
 /** A run's mode, reduced to what picks its icon and its actions. */
@@ -15,17 +16,24 @@ export function hasEnded(view: RunView): boolean {
   return ["completed", "failed", "cancelled"].includes(standingOf(view));
 }
 
+export function isDelivered({ delivery }: RunView): boolean {
+  return !!delivery?.ok && delivery.how !== "keep";
+}
+
+export function standingWord(view: RunView): string {
+  return {
+    working: view.mode === "planning" ? t`planning` : t`working`,
+    waiting: t`needs you`,
+    interrupted: t`interrupted`,
+    paused: t`paused`,
+    completed: isDelivered(view) ? t`delivered` : t`completed`,
+    failed: t`failed`,
+    cancelled: t`cancelled`,
+  }[standingOf(view)];
+}
+
 /** "2/6 · needs you", with no count until there is a plan. */
 export function summaryOf(view: RunView): string {
-  const standing = standingOf(view);
-  const delivered = standing === "completed" && view.delivery?.ok && view.delivery.how !== "keep";
-  const planning = standing === "working" && view.mode === "planning";
-  const word = delivered
-    ? "delivered"
-    : planning
-      ? "planning"
-      : standing === "waiting"
-        ? "needs you"
-        : standing;
-  return view.progress.total > 0 ? `${view.progress.done}/${view.progress.total} · ${word}` : word;
+  const { done, total } = view.progress;
+  return total > 0 ? `${done}/${total} · ${standingWord(view)}` : standingWord(view);
 }

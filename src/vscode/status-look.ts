@@ -1,8 +1,9 @@
-import { count, some } from "../core/text.ts";
+import { t } from "@vscode/l10n";
 import type { RunView } from "../core/views/types.ts";
-import { standingOf, summaryOf } from "./standing.ts";
+import { standingOf, standingWord, summaryOf } from "./standing.ts";
 import { tooltip } from "./tree/tooltips.ts";
 import { contextText, percent, usageLines } from "./usage.ts";
+import { facts, listText, questionsText } from "./words.ts";
 
 /** With less than this left, a context is replaced at once, with no handover note. */
 const CRITICAL = 0.2;
@@ -11,11 +12,9 @@ export interface StatusLook {
   icon: string;
   text: string;
   tone?: "warning" | "error";
-  /** Markdown. */
-  tooltip: string;
 }
 
-/** The status item for these unfinished runs. */
+/** The status item for these unfinished runs, newest first. */
 export function statusLook(views: RunView[]): StatusLook {
   const sum = (of: (view: RunView) => number): number => views.reduce((all, view) => all + of(view), 0);
   const gates = sum((view) => view.gates.length);
@@ -24,29 +23,40 @@ export function statusLook(views: RunView[]): StatusLook {
   const lowest = Math.min(...views.map((view) => view.contextWarning?.remaining ?? Infinity));
   const low = lowest !== Infinity;
   const inChat = views.some((view) => view.mode === "awaiting_clear");
-  const parts = [
-    total > 0 ? `Stepwell ${sum((view) => view.progress.done)}/${total}` : "Stepwell",
-    total === 0 && working && "planning",
-    inChat ? "continue in chat" : gates > 0 && count(gates, "question"),
-    low && `context ${percent(lowest)} left`,
-  ];
+  const [newest] = views;
   return {
     icon: low ? "warning" : gates > 0 ? "bell-dot" : working ? "sync~spin" : "debug-pause",
-    text: parts.filter(Boolean).join(" · "),
+    text: facts(
+      total > 0 ? `Stepwell ${sum((view) => view.progress.done)}/${total}` : "Stepwell",
+      total === 0 && working && t`planning`,
+      !working && gates === 0 && newest && standingWord(newest),
+      inChat ? t`continue in chat` : gates > 0 && questionsText(gates),
+      low && t`context ${percent(lowest)} left`,
+    ),
     tone: lowest < CRITICAL ? "error" : low || gates > 0 ? "warning" : undefined,
-    tooltip: views.map(describe).join("\n\n---\n\n"),
   };
 }
 
-function describe(view: RunView): string {
-  const warning = view.contextWarning;
-  const whose = warning?.tasks.length ? `The agent on ${some(warning.tasks)}` : "An agent";
-  const how = warning && warning.remaining < CRITICAL ? "at once" : "from its handover note";
+/** One run's part of the status item's tooltip, in Markdown. */
+export function statusTooltip(view: RunView): string {
   return tooltip(
     `${view.title}: ${summaryOf(view)}`,
-    warning &&
-      `${whose} got down to ${percent(warning.remaining)} of its context. A fresh one goes on ${how}.`,
-    view.current.map((step) => [step.text, contextText(step)].filter(Boolean).join(" · ")).join("\n"),
+    view.gates
+      .slice(0, 3)
+      .map(({ question }) => question)
+      .join("\n"),
+    view.contextWarning && warningText(view.contextWarning),
+    view.current.map((step) => facts(step.text, contextText(step))).join("\n"),
     usageLines(view).join("\n"),
   );
+}
+
+function warningText({ tasks, remaining }: NonNullable<RunView["contextWarning"]>): string {
+  const left = percent(remaining);
+  return [
+    tasks.length > 0
+      ? t`The agent on ${listText(tasks)} got down to ${left} of its context.`
+      : t`An agent got down to ${left} of its context.`,
+    remaining < CRITICAL ? t`A fresh one goes on at once.` : t`A fresh one goes on from its handover note.`,
+  ].join(" ");
 }

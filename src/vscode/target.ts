@@ -7,9 +7,12 @@ export interface Target {
   gate?: string;
 }
 
-/** `part` tells apart things of one run that are neither task nor gate: a phase, a caveat, a log. */
-export function idOf({ root, run, task, gate }: Target, part?: string): string {
-  return JSON.stringify({ root, run, task, gate, part });
+/**
+ * `part` tells apart things of one run that are neither task nor gate: a phase, a caveat, a log.
+ * `place` tells apart two rows of the tree that are about the same thing.
+ */
+export function idOf({ root, run, task, gate }: Target, part?: string, place?: string): string {
+  return JSON.stringify({ root, run, task, gate, part, place });
 }
 
 export function parseId(id: string): Target & { part?: string } {

@@ -1,25 +1,28 @@
-import type { Usage } from "../core/settings.ts";
-import { count, duration } from "../core/text.ts";
+import { t } from "@vscode/l10n";
+import type { Role, Usage } from "../core/settings.ts";
 import type { RunView } from "../core/views/types.ts";
+import { durationText, facts, roleWord } from "./words.ts";
 
 /** "3 agent calls · 2 min · 12,400 tokens · cost unknown". A figure that nobody reported is not zero. */
 export function usageText({ dispatches, minutes, tokens, cost, requests }: Usage): string {
-  return [
-    // Tasks that travel as one unit share its calls.
-    count(Math.ceil(dispatches), "agent call"),
-    duration(minutes * 60_000),
-    tokens ? `${Math.round(tokens).toLocaleString("en")} tokens` : "tokens unknown",
-    ...(requests === undefined ? [] : [count(Math.ceil(requests), "request")]),
-    cost === undefined ? "cost unknown" : cost > 0 && cost < 0.01 ? "under $0.01" : `$${cost.toFixed(2)}`,
-  ].join(" · ");
+  // Tasks that travel as one unit share its calls.
+  const calls = Math.ceil(dispatches);
+  const asked = Math.ceil(requests ?? 0);
+  return facts(
+    calls === 1 ? t`1 agent call` : t`${calls} agent calls`,
+    durationText(minutes * 60_000),
+    tokens ? t`${Math.round(tokens).toLocaleString("en")} tokens` : t`tokens unknown`,
+    requests !== undefined && (asked === 1 ? t`1 request` : t`${asked} requests`),
+    cost === undefined ? t`cost unknown` : cost > 0 && cost < 0.01 ? t`under $0.01` : `$${cost.toFixed(2)}`,
+  );
 }
 
 /** The whole run, then each role. Empty until an agent has been called. */
 export function usageLines({ usage, usageByRole }: RunView): string[] {
   if (usage.dispatches === 0) return [];
   return [
-    `In all: ${usageText(usage)}`,
-    ...Object.entries(usageByRole).map(([role, used]) => `${role}: ${usageText(used)}`),
+    t`In all: ${usageText(usage)}`,
+    ...Object.entries(usageByRole).map(([role, used]) => `${roleWord(role as Role)}: ${usageText(used)}`),
   ];
 }
 
@@ -31,5 +34,5 @@ export function percent(share: number): string {
 /** Nothing for a step that has no agent. */
 export function contextText({ context }: RunView["current"][number]): string | undefined {
   if (context === undefined) return undefined;
-  return context === null ? "context unknown" : `${percent(context)} of its context left`;
+  return context === null ? t`context unknown` : t`${percent(context)} of its context left`;
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { GateView, RunView } from "../core/views/types.ts";
@@ -15,7 +16,14 @@ export interface OpenGate extends OpenRun {
   gate: GateView;
 }
 
-/** The projects of this window: one for each repository, however many of its folders are open. */
+export interface OpenFolder {
+  /** For starting a run: two folders of one repository may be two projects. */
+  project: Project;
+  /** Shows and drives the runs of all of them. */
+  repository: Repository;
+}
+
+/** The folders of this window, and the runs of their repositories. */
 export class Workspace implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
@@ -27,7 +35,7 @@ export class Workspace implements vscode.Disposable {
 
   /** Settles when the folders that the window opened with have been read. */
   readonly ready: Promise<void>;
-  private readonly byFolder = new Map<string, Repository>();
+  private readonly byFolder = new Map<string, OpenFolder>();
   private readonly folderListener = vscode.workspace.onDidChangeWorkspaceFolders(({ removed }) => {
     for (const folder of removed) this.close(folder.uri.fsPath);
     void this.refresh();
@@ -41,15 +49,19 @@ export class Workspace implements vscode.Disposable {
   }
 
   get repositories(): Repository[] {
-    return [...new Set(this.byFolder.values())];
+    return [...new Set([...this.byFolder.values()].map(({ repository }) => repository))];
   }
 
+  /** Newest first. Linked worktrees share their runs, each of which is listed once. */
   get runs(): OpenRun[] {
-    return this.repositories
-      .flatMap(({ project, runs }) =>
-        runs.map((view) => ({ target: { root: project.root, run: view.run }, view })),
-      )
-      .sort((one, other) => other.view.createdAt - one.view.createdAt);
+    const runs = new Map<string, OpenRun>();
+    for (const { project, runs: views } of this.repositories) {
+      for (const view of views) {
+        const key = `${view.run} ${view.createdAt}`;
+        if (!runs.has(key)) runs.set(key, { target: { root: project.root, run: view.run }, view });
+      }
+    }
+    return [...runs.values()].sort((one, other) => other.view.createdAt - one.view.createdAt);
   }
 
   get gates(): OpenGate[] {
@@ -81,7 +93,7 @@ export class Workspace implements vscode.Disposable {
 
   repository(root: string): Repository {
     const found = this.find(root);
-    if (!found) throw new UserError(`${root} is no longer open in this window.`);
+    if (!found) throw new UserError(t`${root} is no longer open in this window.`);
     return found;
   }
 
@@ -90,7 +102,7 @@ export class Workspace implements vscode.Disposable {
   }
 
   /** Throws a `UserError` if the folder is in no repository. */
-  async open(folder: string): Promise<Repository> {
+  async open(folder: string): Promise<OpenFolder> {
     const known = this.byFolder.get(folder);
     if (known) return known;
     // Loaded late, so that activation returns before the engine's modules are evaluated.
@@ -98,12 +110,18 @@ export class Workspace implements vscode.Disposable {
     const project = await openProject(folder, this.options);
     const shared = this.find(project.root);
     const repository = shared ?? new Repository(project, this.output, () => this.changes.fire());
-    this.byFolder.set(folder, repository);
+    const opened = { project, repository };
+    this.byFolder.set(folder, opened);
     if (!shared) {
       await repository.refresh();
       this.openings.fire(repository);
     }
-    return repository;
+    return opened;
+  }
+
+  /** The folder that a project was opened for. */
+  folderOf(project: Project): string {
+    return [...this.byFolder].find(([, opened]) => opened.project === project)?.[0] ?? project.root;
   }
 
   /** Reads every run again, and looks for folders that have become repositories. */
@@ -126,7 +144,7 @@ export class Workspace implements vscode.Disposable {
   }
 
   private close(folder: string): void {
-    const repository = this.byFolder.get(folder);
+    const repository = this.byFolder.get(folder)?.repository;
     this.byFolder.delete(folder);
     if (!repository || this.repositories.includes(repository)) return;
     repository.dispose();

@@ -57,6 +57,6 @@ test("a run's rows take no markup from its state", async () => {
   await change(folder, "gate-blocked", { gate: MARKUP, message: MARKUP, event_type: MARKUP });
   const run = { folder, overview: await overview(folder) };
   const row = aiSpecRow(run);
-  for (const { look } of [...aiSpecGateRows(run), row, ...row.children])
-    expect(`${look.label} ${look.description} ${look.tooltip}`).not.toMatch(/\$\(|\]\(/);
+  for (const { look, tooltip } of [...aiSpecGateRows(run), row, ...row.children()])
+    expect(`${look.label} ${look.description} ${tooltip()}`).not.toMatch(/\$\(|\]\(/);
 });

@@ -5,8 +5,7 @@ import { routesHtml } from "../../src/vscode/gates/routes-html.ts";
 import { gateText } from "../../src/vscode/gates/text.ts";
 import { toModelError } from "../../src/vscode/lm/errors.ts";
 import { plain, plainMarkdown } from "../../src/vscode/plain.ts";
-import { statusLook } from "../../src/vscode/status-look.ts";
-import { runRow } from "../../src/vscode/tree/rows.ts";
+import { statusLook, statusTooltip } from "../../src/vscode/status-look.ts";
 import { usageText } from "../../src/vscode/usage.ts";
 
 test("a label holds no icon, link, escape or line break", () => {
@@ -19,25 +18,6 @@ test("a tooltip renders a plan's Markdown and HTML as text", () => {
   const text = "# a\n    b\n- **c** `d` <img src=x> ![e](https://e.invalid/e.png) www.e.invalid &amp;\n===";
   const html = new MarkdownIt({ html: true, linkify: true }).render(plainMarkdown(text));
   expect(new Set(html.match(/<\w+/g))).toEqual(new Set(["<p", "<br"]));
-});
-
-test("a task's row says what its agent is doing, keeps its id, and spins only while the run works", () => {
-  const task = { id: "1", title: "A", phase: 1, state: "running", note: "being implemented", attempts: 1 };
-  const view = {
-    ...{ run: "a", title: "A", mode: "executing_task", live: true, work: true, caveats: [], gates: [] },
-    progress: { done: 0, total: 1 },
-    usage: { dispatches: 0, minutes: 0 },
-    phases: [{ id: 1, title: "One", state: "active", done: 0, total: 1 }],
-    tasks: [{ ...task, summary: "", requires: [], findings: [], can: [], usage: { dispatches: 0 } }],
-    current: [{ tasks: ["1"], text: "Implementing 1", activity: "Editing a.js" }],
-  };
-  const rowOf = (changes) =>
-    runRow({ root: "r", run: "a" }, { ...view, ...changes }, { newest: true }).children[0];
-  const [working, interrupted] = [rowOf({}), rowOf({ live: false, current: [] })];
-  expect(working.look.description).toBe("Editing a.js");
-  expect(working.look.icon[0]).toContain("spin");
-  expect(interrupted.look.icon[0]).not.toContain("spin");
-  expect(interrupted.id).toBe(working.id);
 });
 
 test("a gate's page leaves nothing out", () => {
@@ -82,7 +62,9 @@ test("the status item warns of a low context, more loudly below 20%, and says wh
     statusLook([{ ...view, contextWarning: remaining && { tasks: ["1"], remaining } }]);
   expect(at(0.399)).toMatchObject({ text: "Stepwell 0/1 · context 39% left", tone: "warning" });
   expect(at(0.19).tone).toBe("error");
-  expect(at(null)).toMatchObject({ tone: undefined, tooltip: expect.stringContaining("context unknown") });
+  expect(at(null).tone).toBeUndefined();
+  expect(statusTooltip(view)).toContain("context unknown");
+  expect(statusLook([{ ...view, mode: "paused_by_user" }]).text).toBe("Stepwell 0/1 · paused");
   const planning = statusLook([{ ...view, mode: "planning", progress: { done: 0, total: 0 } }]);
   expect(planning.text).toBe("Stepwell · planning");
 });

@@ -105,7 +105,7 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.choice(/failed for .*1\.2/).click();
     await eventually(ui.editorText).toMatch(/(not ok|✖).*never goes below zero/);
 
-    await ui.inlineAction("Checkout", "Show Report");
+    await ui.menuAction("Checkout", "Show Report");
     await ui.webview.getByText("A discount code lowers the price").first().waitFor();
     await ui.screenshot("report");
   });

@@ -36,7 +36,9 @@ test("no row has more than three inline actions", () => {
   const rows = [
     ...standings.map((each) => `run ${each} planned`),
     "held",
-    "task retry skip undo take-over note started landed held",
+    "check",
+    "phase active",
+    "task retry skip undo take-over note started landed checked held",
   ];
   for (const context of rows) {
     const shown = inline.filter(({ when }) =>
@@ -50,4 +52,19 @@ test("a project cannot name a program or a model in its settings", () => {
   const { properties } = read().contributes.configuration;
   for (const name of ["agent", "agentCommand", "model"])
     expect(properties[`stepwell.${name}`].scope).toBe("machine");
+});
+
+test("menus, welcome views and the walkthrough name only commands, pages and milestones that exist", () => {
+  const { commands, menus, viewsWelcome, walkthroughs } = read().contributes;
+  const named = JSON.stringify([menus, viewsWelcome, walkthroughs]).matchAll(
+    /(?:"command":"|command:|onCommand:)(stepwell\.\w+)/g,
+  );
+  const declared = commands.map(({ command }) => command);
+  for (const [, command] of named) expect(declared).toContain(command);
+  const milestones = fs.readFileSync(new URL("src/vscode/milestones.ts", file), "utf8");
+  for (const { media, completionEvents } of walkthroughs[0].steps) {
+    expect(fs.existsSync(new URL(media.markdown, file)), media.markdown).toBe(true);
+    for (const event of completionEvents.filter((each) => each.startsWith("onContext:")))
+      expect(milestones).toContain(`"${event.slice("onContext:".length)}"`);
+  }
 });

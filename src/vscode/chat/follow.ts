@@ -1,4 +1,5 @@
 // A run as the text and buttons of one chat response.
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
 import type { Entry, RunView } from "../../core/views/types.ts";
@@ -66,7 +67,7 @@ export function showGate(stream: vscode.ChatResponseStream, { gate, target }: Op
     gate.kind !== "route" && detail,
     ...explained.map((option) => `${option.label}: ${about(option)}`),
     gate.reason && `★ ${gate.reason}`,
-    gate.advice && `The advisor says: ${gate.advice}`,
+    gate.advice && t`The advisor says: ${gate.advice}`,
   ];
   stream.markdown(`${tooltip(gate.question + step, ...paragraphs)}\n\n`);
   for (const file of gate.files ?? []) stream.reference(vscode.Uri.file(file));
@@ -83,7 +84,7 @@ export function showGate(stream: vscode.ChatResponseStream, { gate, target }: Op
 
 export function showRun(stream: vscode.ChatResponseStream, target: Target, view: RunView): void {
   const steps = view.current.map((step) => [step.text, contextText(step)].filter(Boolean).join(" · "));
-  const paragraphs = [steps, view.caveats, [`Next: ${view.next}`], usageLines(view).slice(0, 1)].map(
+  const paragraphs = [steps, view.caveats, [t`Next: ${view.next}`], usageLines(view).slice(0, 1)].map(
     (lines) => lines.join("\n"),
   );
   stream.markdown(`${tooltip(`${view.title}: ${summaryOf(view)}`, ...paragraphs)}\n\n`);
@@ -91,7 +92,7 @@ export function showRun(stream: vscode.ChatResponseStream, target: Target, view:
     stream.button({ title, command: `stepwell.${name}`, arguments: [idOf(target)] });
   const standing = standingOf(view);
   if (standing === "completed") {
-    button("Show Report", "showReport");
-    button("Deliver…", "deliver");
-  } else if (["paused", "failed", "interrupted"].includes(standing)) button("Resume", "resume");
+    button(t`Show Report`, "showReport");
+    button(t`Deliver…`, "deliver");
+  } else if (["paused", "failed", "interrupted"].includes(standing)) button(t`Resume`, "resume");
 }

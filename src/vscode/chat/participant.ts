@@ -1,5 +1,7 @@
 // `@stepwell`. It calls no model, and each of its commands is also in the palette.
+
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { Context } from "../commands/context.ts";
@@ -14,9 +16,8 @@ import type { Target } from "../target.ts";
 import { requireTrust } from "../trust.ts";
 import { follow, showGate, showRun } from "./follow.ts";
 
-const HELP =
-  "Use `/start` with what you want done, `/prd` with a document, or `/run` with a plan. " +
-  "`/status`, `/pause` and `/resume` are for runs under way.";
+const help = (): string =>
+  t`Use ${"`/start`"} with what you want done, ${"`/prd`"} with a document, or ${"`/run`"} with a plan. ${"`/status`"}, ${"`/pause`"} and ${"`/resume`"} are for runs under way.`;
 
 /** Each returns the run to follow, or nothing if the user backed out. */
 const ACTIONS: Record<
@@ -41,13 +42,13 @@ export function registerParticipant(context: Context, icon: vscode.Uri): vscode.
         await context.workspace.ready;
         const action = ACTIONS[request.command ?? ""];
         if (!action) {
-          if (!request.command) stream.markdown(`${HELP}\n\n`);
+          if (!request.command) stream.markdown(`${help()}\n\n`);
           return showStatus(context, stream);
         }
         requireTrust();
         const target = await action(context, request);
         if (target) await follow(context, target, stream, token);
-        else stream.markdown("Nothing was done.");
+        else stream.markdown(t`Nothing was done.`);
       } catch (error) {
         if (!(error instanceof UserError)) showError(error, context.output);
         stream.markdown(plainMarkdown(messageOf(error)));
@@ -62,7 +63,7 @@ export function registerParticipant(context: Context, icon: vscode.Uri): vscode.
 function showStatus({ workspace }: Context, stream: vscode.ChatResponseStream): void {
   const unfinished = workspace.runs.filter(({ view }) => !hasEnded(view));
   const runs = unfinished.length > 0 ? unfinished : workspace.runs.slice(0, 1);
-  if (runs.length === 0) stream.markdown("There are no runs yet.");
+  if (runs.length === 0) stream.markdown(t`There are no runs yet.`);
   for (const { target, view } of runs) {
     showRun(stream, target, view);
     for (const open of workspace.gatesOf(target)) showGate(stream, open);

@@ -1,4 +1,5 @@
 // The engine's tools, for any chat agent in the editor.
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import type { Project } from "../../engine/api.ts";
@@ -42,7 +43,7 @@ async function call(
   if (confirmation && (!(await askPerson(confirmation)) || token.isCancellationRequested)) return DECLINED;
   const { text, drive } = await tool.call(project, input, {
     ...agentInSettings(),
-    ...jobsInSettings(project),
+    ...jobsInSettings(workspace, project),
   });
   if (drive) void driver.drive({ root: project.root, run: drive });
   return text;
@@ -60,5 +61,5 @@ function projectFor(
 
 /** Not the chat's own confirmation, which a setting or "Always Allow" turns off. */
 function askPerson({ title, message }: Confirmation): Promise<boolean> {
-  return confirmInFull(`A chat agent asks: ${title}`, message, "Confirm");
+  return confirmInFull(t`A chat agent asks: ${title}`, message, t`Confirm`);
 }

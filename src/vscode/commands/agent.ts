@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/settings.ts";
@@ -47,8 +48,8 @@ export const chooseAgent: Command = async ({ workspace, memory }) => {
   if (!chosen) return;
   for (const key of ["agent", "agentCommand"] as const)
     await settings().update(key, chosen[key], vscode.ConfigurationTarget.Global);
-  const doctor = { title: "Test It", command: "stepwell.doctor" };
-  notify("info", `Runs started in the editor now use ${chosen.agent ?? chosen.agentCommand}.`, doctor);
+  const doctor = { title: t`Test It`, command: "stepwell.doctor" };
+  notify("info", t`Runs started in the editor now use ${chosen.agent ?? chosen.agentCommand ?? ""}.`, doctor);
 };
 
 async function pickAgent(
@@ -60,13 +61,13 @@ async function pickAgent(
   const item = (agent: Listed): vscode.QuickPickItem & { agent?: Listed } => {
     const editor = agent.name === EDITOR;
     const state = editor
-      ? (models[0]?.name ?? "none is set up")
+      ? (models[0]?.name ?? t`none is set up`)
       : agent.installed
         ? agent.name
         : agent.install;
     return {
       label: `$(${editor ? "sparkle" : agent.installed ? "check" : "cloud-download"}) ${plain(agent.title)}`,
-      description: plain(state ?? "not installed"),
+      description: plain(state ?? t`not installed`),
       agent,
     };
   };
@@ -76,16 +77,16 @@ async function pickAgent(
     ...others.filter(({ installed }) => installed).map(item),
     ...known.filter(({ name }) => name === EDITOR).map(item),
     {
-      label: "$(terminal) Type a command…",
-      description: "any program that reads a prompt",
+      label: `$(terminal) ${t`Type a command…`}`,
+      description: t`any program that reads a prompt`,
       alwaysShow: true,
     },
-    { label: "not installed", kind: vscode.QuickPickItemKind.Separator },
+    { label: t`not installed`, kind: vscode.QuickPickItemKind.Separator },
     ...missing.map(item),
   ];
   const chosen = await vscode.window.showQuickPick(items, {
-    title: "Agent",
-    placeHolder: "Choose the agent that does the work",
+    title: t`Agent`,
+    placeHolder: t`Choose the agent that does the work`,
     ignoreFocusOut: true,
   });
   if (!chosen) return undefined;
@@ -101,7 +102,7 @@ async function pickAgent(
 async function pickModel(models: ChatModel[], memory: vscode.Memento): Promise<boolean> {
   if (models.length === 0) {
     throw new UserError(
-      "The editor has no chat model that can call tools. Sign in to one in the Chat view, or choose another agent.",
+      t`The editor has no chat model that can call tools. Sign in to one in the Chat view, or choose another agent.`,
     );
   }
   if (models.length > 1) {
@@ -111,8 +112,8 @@ async function pickModel(models: ChatModel[], memory: vscode.Memento): Promise<b
       id,
     }));
     const chosen = await vscode.window.showQuickPick(items, {
-      title: "Agent",
-      placeHolder: "Choose the model",
+      title: t`Agent`,
+      placeHolder: t`Choose the model`,
     });
     if (!chosen) return false;
     await settings().update("model", chosen.id, vscode.ConfigurationTarget.Global);
@@ -123,8 +124,8 @@ async function pickModel(models: ChatModel[], memory: vscode.Memento): Promise<b
 
 async function askCommand(memory: vscode.Memento): Promise<AgentChoice | undefined> {
   const command = await askText({
-    title: "Agent Command",
-    prompt: "A shell command. It runs in a copy of the project, with the prompt on standard input.",
+    title: t`Agent Command`,
+    prompt: t`A shell command. It runs in a copy of the project, with the prompt on standard input.`,
     required: true,
     value: memory.get<string>(LAST_COMMAND),
   });

@@ -1,5 +1,7 @@
 // What can be done from the rows of an ai-spec-auto run.
+
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
@@ -15,7 +17,7 @@ import { offerRepository, projectIn } from "./repository.ts";
 
 function rowOf(subject: unknown): Target {
   if (typeof subject === "string") return parseId(subject);
-  throw new UserError("Choose this on an ai-spec-auto run in Stepwell's sidebar.");
+  throw new UserError(t`Choose this on an ai-spec-auto run in Stepwell's sidebar.`);
 }
 
 export const openAiSpecState: Command = async (_, subject) => {
@@ -26,8 +28,8 @@ export const approveAiSpec: Command = async ({ aiSpec }, subject) => {
   const { root, run } = rowOf(subject);
   const { change, overview } = await import("../../compat/runtime-state.ts");
   const now = await overview(root, run);
-  if (!now.gate) return notify("info", "That gate is no longer open.");
-  if (!(await confirmInFull(gateQuestion(now, now.gate), gateDetail(now.gate), "Approve"))) return;
+  if (!now.gate) return notify("info", t`That gate is no longer open.`);
+  if (!(await confirmInFull(gateQuestion(now, now.gate), gateDetail(now.gate), t`Approve`))) return;
   // Both are named, so that a gate or a run that came during the question is not approved unseen.
   await change(root, "approve", { run_id: run, gate: now.gate.id });
   await aiSpec.refresh();
@@ -39,8 +41,8 @@ export const takeOverAiSpec: Command = async (context, subject) => {
   const { handOver, overview, tasksFile } = await import("../../compat/runtime-state.ts");
   const tasks = await tasksFile(root, run);
   const { title } = await overview(root, run);
-  const detail = `Stepwell runs what is left of ${path.relative(root, tasks)}, once you have approved that plan. The ai-spec-auto run ends now, as cancelled. Stop any agent that still works on it.`;
-  if (!(await confirm(`Take over “${oneLine(title, 80)}” in Stepwell?`, detail, "Take Over"))) return;
+  const detail = t`Stepwell runs what is left of ${path.relative(root, tasks)}, once you have approved that plan. The ai-spec-auto run ends now, as cancelled. Stop any agent that still works on it.`;
+  if (!(await confirm(t`Take over “${oneLine(title, 80)}” in Stepwell?`, detail, t`Take Over`))) return;
   await saveEdits(tasks);
   const project = (await projectIn(workspace, root)) ?? (await offerRepository(workspace, root));
   const options = project && (await runOptions(context, project));

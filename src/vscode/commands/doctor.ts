@@ -1,5 +1,5 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { count } from "../../core/text.ts";
 import type { Finding } from "../../engine/doctor.ts";
 import { confirmInFull } from "../consent.ts";
 import { showPage } from "../documents.ts";
@@ -13,20 +13,20 @@ export const doctor: Command = async ({ workspace }) => {
   if (!folder) return;
   const engine = await import("../../engine/doctor.ts");
   const abort = new AbortController();
-  const options = { location: vscode.ProgressLocation.Notification, title: "Testing", cancellable: true };
+  const options = { location: vscode.ProgressLocation.Notification, title: t`Testing`, cancellable: true };
   try {
     const { findings } = await vscode.window.withProgress(options, (progress, token) => {
       token.onCancellationRequested(() => abort.abort());
-      progress.report({ message: "git, the agent and the checks" });
+      progress.report({ message: t`git, the agent and the checks` });
       return engine.doctor(folder, workspace.options, {
         ...agentInSettings(),
         signal: abort.signal,
         confirm: (commands) =>
-          confirmInFull("Run these commands in a copy of the project?", commands.join("\n"), "Run"),
+          confirmInFull(t`Run these commands in a copy of the project?`, commands.join("\n"), t`Run`),
         onFinding: (finding) => progress.report({ message: plain(headingOf(finding)) }),
       });
     });
-    await showPage("Doctor", pageOf(findings));
+    await showPage(t`Doctor`, pageOf(findings));
   } catch (error) {
     if (!abort.signal.aborted) throw error;
   }
@@ -39,8 +39,9 @@ function headingOf({ ok, subject }: Finding): string {
 function pageOf(findings: Finding[]): string {
   const problems = findings.filter(({ ok }) => !ok).length;
   const parts = findings.map((finding) => {
-    const body = [finding.message, finding.fix && `To mend it: ${finding.fix}`].filter(Boolean).join("\n");
+    const body = [finding.message, finding.fix && t`To mend it: ${finding.fix}`].filter(Boolean).join("\n");
     return `${headingOf(finding)}\n${body.replace(/^/gm, "  ")}`;
   });
-  return `${[`Found ${problems > 0 ? count(problems, "problem") : "no problem"}.`, ...parts].join("\n\n")}\n`;
+  const found = [t`Found no problem.`, t`Found 1 problem.`][problems] ?? t`Found ${problems} problems.`;
+  return `${[found, ...parts].join("\n\n")}\n`;
 }

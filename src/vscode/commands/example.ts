@@ -3,29 +3,42 @@ import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
+import { t } from "@vscode/l10n";
 import { UserError } from "../../core/errors.ts";
 import type { ProjectOptions } from "../../engine/api.ts";
 import { withProgress } from "../messages.ts";
-import type { Command } from "./context.ts";
+import { hasEnded } from "../standing.ts";
+import type { Command, Context } from "./context.ts";
 import { accompany, launch } from "./launch.ts";
+
+const LAST_EXAMPLE = "example";
 
 /** Runs the bundled plan in a scratch repository, which joins the tree without changing the window's folders. */
 export const tryExample: Command = async (context) => {
   const { options } = context.workspace;
-  const root = await withProgress("Preparing the example", () => createScratchProject(options));
+  const root = await withProgress(t`Preparing the example`, () => createScratchProject(options));
   const agent = path.join(options.resources, "example", "agent.js");
   const quoted = process.platform === "win32" ? `"${agent}"` : `'${agent.replaceAll("'", "'\\''")}'`;
   const { project } = await context.workspace.open(root);
+  await context.extension.workspaceState.update(LAST_EXAMPLE, root);
   const create = (): Promise<string> => project.create("plan.md", { agentCommand: `node ${quoted}` });
   await accompany(context, await launch(context, project, create));
 };
+
+/** The example is in none of the window's folders, yet it survives a reload until it has been seen to its end. */
+export async function reopenExample({ extension: { workspaceState }, workspace }: Context): Promise<void> {
+  const root = workspaceState.get<string>(LAST_EXAMPLE);
+  if (!root) return;
+  const opened = await workspace.open(root).catch(() => undefined);
+  if (!opened || opened.repository.runs.every(hasEnded)) await workspaceState.update(LAST_EXAMPLE, undefined);
+}
 
 async function createScratchProject({ resources, env }: ProjectOptions): Promise<string> {
   const run = (cwd: string, program: string, ...args: string[]) =>
     promisify(execFile)(program, args, { cwd, env, windowsHide: true });
   for (const program of ["git", "node"]) {
     await run(resources, program, "--version").catch(() => {
-      throw new UserError(`The example needs ${program}, which is not on the editor's PATH.`);
+      throw new UserError(t`The example needs ${program}, which is not on the editor's PATH.`);
     });
   }
   const scratch = await fs.realpath(await fs.mkdtemp(path.join(os.tmpdir(), "stepwell-")));

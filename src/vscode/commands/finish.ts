@@ -1,11 +1,12 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { DeliveryKind } from "../../core/requests.ts";
-import { count, some } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
 import { notify, withProgress } from "../messages.ts";
 import { plain } from "../plain.ts";
 import { hasEnded } from "../standing.ts";
 import { idOf } from "../target.ts";
+import { listText } from "../words.ts";
 import type { Command } from "./context.ts";
 import { openFolder } from "./folders.ts";
 import { pickRun } from "./pick.ts";
@@ -14,8 +15,8 @@ export const openResult: Command = async ({ workspace }, subject) => {
   const run = await pickRun(workspace, subject, "open");
   if (!run) return;
   const { target, view } = run;
-  await openFolder(`Open ${view.branch} in a folder of its own, with set-up done`, view.run, () =>
-    withProgress("Setting up the result", () => workspace.project(target).open(target.run)),
+  await openFolder(t`Open ${view.branch} in a folder of its own, with set-up done`, view.run, () =>
+    withProgress(t`Setting up the result`, () => workspace.project(target).open(target.run)),
   );
 };
 
@@ -29,12 +30,17 @@ function deliveries({ branch, base }: RunView): (vscode.QuickPickItem & { how: D
     item(
       "merge",
       "git-merge",
-      `Merge into ${base}`,
-      `Keeps each task's commit. Checked again if ${base} moved.`,
+      t`Merge into ${base}`,
+      t`Keeps each task's commit. Checked again if ${base} moved.`,
     ),
-    item("squash", "git-commit", `Squash into ${base}`, `One commit. Checked again if ${base} moved.`),
-    item("pr", "git-pull-request", "Open a pull request", `Pushes ${branch}. The report is its description.`),
-    item("keep", "git-branch", "Keep the branch", `Leaves ${branch} for you to deal with.`),
+    item("squash", "git-commit", t`Squash into ${base}`, t`One commit. Checked again if ${base} moved.`),
+    item(
+      "pr",
+      "git-pull-request",
+      t`Open a pull request`,
+      t`Pushes ${branch}. The report is its description.`,
+    ),
+    item("keep", "git-branch", t`Keep the branch`, t`Leaves ${branch} for you to deal with.`),
   ];
 }
 
@@ -49,31 +55,34 @@ export const deliver: Command = async ({ workspace, driver }, subject) => {
   if (!run) return;
   const { target, view } = run;
   const chosen = await vscode.window.showQuickPick(deliveries(view), {
-    title: plain(`Deliver “${view.title}”`),
-    placeHolder: plain(view.caveats.join(" · ")) || "Choose what becomes of the branch",
+    title: plain(t`Deliver “${view.title}”`),
+    placeHolder: plain(view.caveats.join(" · ")) || t`Choose what becomes of the branch`,
   });
   if (!chosen) return;
   await driver.steer(target, { type: "deliver", how: chosen.how });
-  await withProgress("Delivering", () => driver.drive(target));
+  await withProgress(t`Delivering`, () => driver.drive(target));
   const { delivery, work } = await workspace.project(target).view(target.run);
   if (!delivery || work) return;
   const args = [idOf(target)];
   if (!delivery.ok)
-    notify("error", delivery.message, { title: "Show Log", command: "stepwell.showLog", args });
+    notify("error", delivery.message, { title: t`Show Log`, command: "stepwell.showLog", args });
   else if (delivery.how === "keep" || delivery.how === "pr") notify("info", delivery.message);
-  else notify("info", delivery.message, { title: "Clean Up", command: "stepwell.clean", args });
+  else notify("info", delivery.message, { title: t`Clean Up`, command: "stepwell.clean", args });
 };
 
 export const clean: Command = async ({ workspace, output }, subject) => {
   const run = await pickRun(workspace, subject, "clean up", hasEnded);
   if (!run) return;
   const repository = workspace.repository(run.target.root);
-  const { removed, kept } = await withProgress("Cleaning up", () => repository.project.clean(run.target.run));
+  const { removed, kept } = await withProgress(t`Cleaning up`, () =>
+    repository.project.clean(run.target.run),
+  );
   await repository.refresh();
   output.write(
-    [...removed.map((each) => `Removed ${each}`), ...kept.map((each) => `Kept ${each}`)].join("\n"),
+    [...removed.map((each) => t`Removed ${each}`), ...kept.map((each) => t`Kept ${each}`)].join("\n"),
   );
-  const went = removed.length > 0 ? `Removed ${count(removed.length, "item")}.` : "Nothing was removed.";
-  const stayed = kept.length > 0 ? ` Kept: ${some(kept, 3)}` : "";
-  notify("info", went + stayed, { title: "Show Details", command: "stepwell.showOutput" });
+  const went =
+    [t`Nothing was removed.`, t`Removed 1 item.`][removed.length] ?? t`Removed ${removed.length} items.`;
+  const stayed = kept.length > 0 ? ` ${t`Kept: ${listText(kept, 3)}`}` : "";
+  notify("info", went + stayed, { title: t`Show Details`, command: "stepwell.showOutput" });
 };

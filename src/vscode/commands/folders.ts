@@ -1,15 +1,16 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { plain } from "../plain.ts";
 
 type Opener = (folder: vscode.Uri, name: string) => unknown;
 
-const PLACES: (vscode.QuickPickItem & { open: Opener })[] = [
+const places = (): (vscode.QuickPickItem & { open: Opener })[] => [
   {
-    label: "$(empty-window) In a new window",
+    label: `$(empty-window) ${t`In a new window`}`,
     open: (folder) => vscode.commands.executeCommand("vscode.openFolder", folder, { forceNewWindow: true }),
   },
   {
-    label: "$(go-to-file) Its files, in this window",
+    label: `$(go-to-file) ${t`Its files, in this window`}`,
     async open(folder) {
       const files = await vscode.window.showOpenDialog({ defaultUri: folder, canSelectMany: true });
       for (const file of files ?? [])
@@ -17,7 +18,7 @@ const PLACES: (vscode.QuickPickItem & { open: Opener })[] = [
     },
   },
   {
-    label: "$(terminal) In a terminal",
+    label: `$(terminal) ${t`In a terminal`}`,
     open: (cwd, name) => vscode.window.createTerminal({ name: plain(name), cwd }).show(),
   },
 ];
@@ -28,6 +29,6 @@ export async function openFolder(
   name: string,
   folder: () => Thenable<string> | string,
 ): Promise<void> {
-  const place = await vscode.window.showQuickPick(PLACES, { placeHolder: plain(what) });
+  const place = await vscode.window.showQuickPick(places(), { placeHolder: plain(what) });
   if (place) await place.open(vscode.Uri.file(await folder()), name);
 }

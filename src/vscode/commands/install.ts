@@ -1,4 +1,5 @@
 import os from "node:os";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import type { Project } from "../../engine/api.ts";
@@ -9,12 +10,13 @@ export async function installAgent(
   project: Project,
   { name, title, install }: { name: string; title: string; install?: string },
 ): Promise<boolean> {
-  if (!install) throw new UserError(`The program of the agent “${name}” is not on the editor's PATH.`);
-  if (!(await confirm(`Install ${title}?`, `This runs in a terminal: ${install}`, "Install"))) return false;
-  await withProgress(`Installing ${title}`, () => runInTerminal(`Install ${title}`, install));
+  if (!install) throw new UserError(t`The program of the agent “${name}” is not on the editor's PATH.`);
+  if (!(await confirm(t`Install ${title}?`, t`This runs in a terminal: ${install}`, t`Install`)))
+    return false;
+  await withProgress(t`Installing ${title}`, () => runInTerminal(t`Install ${title}`, install));
   if ((await project.agents()).known.some((agent) => agent.name === name && agent.installed)) return true;
   throw new UserError(
-    `${title} is still not on the editor's PATH. See the terminal; if it was installed, restart the editor.`,
+    t`${title} is still not on the editor's PATH. See the terminal; if it was installed, restart the editor.`,
   );
 }
 

@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { chooseAgent } from "./agent.ts";
 import { approveAiSpec, openAiSpecState, takeOverAiSpec } from "./ai-spec.ts";
 import { answer } from "./answer.ts";
@@ -20,6 +20,12 @@ const READING: Record<string, Command> = {
   showLog,
   showOutput: async ({ output }) => output.show(),
   openAiSpecState,
+  openWalkthrough: async ({ extension }) => {
+    await vscode.commands.executeCommand(
+      "workbench.action.openWalkthrough",
+      `${extension.extension.id}#start`,
+    );
+  },
   refresh: async ({ workspace, aiSpec }) => {
     await Promise.all([workspace.refresh(), aiSpec.refresh()]);
   },

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { plain } from "../plain.ts";
 
@@ -14,21 +15,21 @@ export async function askRequest(
   const picker = vscode.window.createQuickPick<RequestItem>();
   const draw = (): void => {
     const typed = picker.value.trim();
-    const sentence = { label: "$(rocket) Start", description: `“${plain(typed)}”`, alwaysShow: true };
+    const sentence = { label: `$(rocket) ${t`Start`}`, description: `“${plain(typed)}”`, alwaysShow: true };
     // While there is text it is the only item, or a short request could match a goal's title and start that.
     picker.items = typed
       ? [{ ...sentence, input: () => typed }]
       : [
           ...goals.map((goal) => ({
             label: `$(target) ${plain(goal.title)}`,
-            description: plain(`unfinished goal · ${vscode.workspace.asRelativePath(goal.path)}`),
+            description: plain(t`unfinished goal · ${vscode.workspace.asRelativePath(goal.path)}`),
             input: () => goal.path,
           })),
-          { label: "$(file) Start from a PRD…", input: () => pickPrd(folder) },
+          { label: `$(file) ${t`Start from a PRD…`}`, input: () => pickPrd(folder) },
         ];
   };
-  picker.title = "What do you want to do?";
-  picker.placeholder = "A sentence is enough";
+  picker.title = t`What do you want to do?`;
+  picker.placeholder = t`A sentence is enough`;
   picker.ignoreFocusOut = true;
   picker.onDidChangeValue(draw);
   draw();
@@ -46,11 +47,15 @@ export async function askRequest(
 }
 
 export async function pickPrd(folder: string): Promise<string | undefined> {
+  const [documents, all] = [t`Documents`, t`All files`];
   const files = await vscode.window.showOpenDialog({
-    title: "Start from PRD",
-    openLabel: "Start",
+    title: t`Start from PRD`,
+    openLabel: t`Start`,
     defaultUri: vscode.Uri.file(folder),
-    filters: { Documents: ["md", "markdown", "txt", "rst", "adoc", "docx", "pdf"], "All files": ["*"] },
+    filters: {
+      [documents]: ["md", "markdown", "txt", "rst", "adoc", "docx", "pdf"],
+      [all]: ["*"],
+    },
   });
   return files?.[0]?.fsPath;
 }

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { RunOptions } from "../../core/settings.ts";
 import { placesOfPlan, saveEdits } from "../files.ts";
@@ -24,7 +25,7 @@ export async function createFromPlan(
   extra: RunOptions = {},
 ): Promise<Target | undefined> {
   const plan =
-    subject instanceof vscode.Uri ? subject : await pickPlan(extra.optimize ? "Optimise Plan" : "Run Plan");
+    subject instanceof vscode.Uri ? subject : await pickPlan(extra.optimize ? t`Optimise Plan` : t`Run Plan`);
   const folder = plan && (await pickFolder(plan));
   if (!plan || !folder) return undefined;
   const { project } = await context.workspace.open(folder);

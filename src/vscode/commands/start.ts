@@ -1,5 +1,7 @@
 // Runs that begin with a request: a sentence, a PRD or a quick task.
+
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { saveEdits } from "../files.ts";
 import { askText } from "../messages.ts";
@@ -23,8 +25,8 @@ export const startFromPrd: Command = async (context, subject) =>
 
 export const quickTask: Command = async (context) => {
   const folder = await pickFolder();
-  const prompt = "What should change? It gets one implementer, the checks and one review.";
-  const text = folder && (await askText({ title: "Quick Task", prompt, required: true }));
+  const prompt = t`What should change? It gets one implementer, the checks and one review.`;
+  const text = folder && (await askText({ title: t`Quick Task`, prompt, required: true }));
   if (text) await accompany(context, await createFromRequest(context, folder, text, true));
 };
 

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { askText, confirm } from "../messages.ts";
 import { hasEnded, standingOf } from "../standing.ts";
 import type { Target } from "../target.ts";
@@ -43,8 +44,8 @@ export const cancel: Command = async ({ workspace, driver }, subject) => {
     (view) => !hasEnded(view) || view.mode === "failed",
   );
   if (!run) return;
-  const detail = `Its agents stop, and it cannot be resumed. What has landed stays on ${run.view.branch}.`;
-  if (await confirm(`Cancel “${run.view.title}”?`, detail, "Cancel Run")) {
+  const detail = t`Its agents stop, and it cannot be resumed. What has landed stays on ${run.view.branch}.`;
+  if (await confirm(t`Cancel “${run.view.title}”?`, detail, t`Cancel Run`)) {
     await driver.steer(run.target, { type: "cancel" });
   }
 };
@@ -53,8 +54,8 @@ export const retry: Command = async ({ workspace, driver }, subject) => {
   const chosen = await pickTask(workspace, subject, "retry");
   if (!chosen) return;
   const { target, task } = chosen;
-  const title = `Retry ${task.id} ${task.title}`;
-  const hint = await askText({ title, prompt: "A hint for the agent", required: false });
+  const title = t`Retry ${task.id} ${task.title}`;
+  const hint = await askText({ title, prompt: t`A hint for the agent`, required: false });
   if (hint !== undefined) await driver.steer(target, { type: "retry", task: task.id, ...(hint && { hint }) });
 };
 
@@ -62,8 +63,8 @@ export const skip: Command = async ({ workspace, driver }, subject) => {
   const chosen = await pickTask(workspace, subject, "skip");
   if (!chosen) return;
   const { target, task } = chosen;
-  const detail = "The run goes on without it, and the report records that you waived it.";
-  if (await confirm(`Skip ${task.id} ${task.title}?`, detail, "Skip Task")) {
+  const detail = t`The run goes on without it, and the report records that you waived it.`;
+  if (await confirm(t`Skip ${task.id} ${task.title}?`, detail, t`Skip Task`)) {
     await driver.steer(target, { type: "skip", task: task.id });
   }
 };
@@ -72,8 +73,8 @@ export const undo: Command = async ({ workspace, driver }, subject) => {
   const chosen = await pickTask(workspace, subject, "undo");
   if (!chosen) return;
   const { target, task } = chosen;
-  const detail = "Its changes, and those of the tasks that depend on it, are reverted on the run's branch.";
-  if (await confirm(`Undo ${task.id} ${task.title}?`, detail, "Undo Task")) {
+  const detail = t`Its changes, and those of the tasks that depend on it, are reverted on the run's branch.`;
+  if (await confirm(t`Undo ${task.id} ${task.title}?`, detail, t`Undo Task`)) {
     await driver.steer(target, { type: "undo", task: task.id });
   }
 };
@@ -82,8 +83,8 @@ export const amend: Command = async ({ workspace, driver }, subject) => {
   const run = await pickRun(workspace, subject, "amend", (view) => view.mode !== "cancelled");
   if (!run) return;
   const text = await askText({
-    title: `Amend “${run.view.title}”`,
-    prompt: "What else should be done? It becomes one more task on the run's branch.",
+    title: t`Amend “${run.view.title}”`,
+    prompt: t`What else should be done? It becomes one more task on the run's branch.`,
     required: true,
   });
   if (text) await driver.steer(run.target, { type: "amend", text });
@@ -98,8 +99,8 @@ export const replan: Command = async ({ workspace, driver }, subject) => {
   );
   if (!run) return;
   const text = await askText({
-    title: `Replan “${run.view.title}”`,
-    prompt: "What should change? The planner rewrites what is unfinished, for you to approve.",
+    title: t`Replan “${run.view.title}”`,
+    prompt: t`What should change? The planner rewrites what is unfinished, for you to approve.`,
     required: true,
   });
   if (text) await driver.steer(run.target, { type: "replan", text });
@@ -110,8 +111,8 @@ export const sendNote: Command = async ({ workspace, driver }, subject) => {
   if (!chosen) return;
   const { target, task } = chosen;
   const text = await askText({
-    title: `Note on ${task.id} ${task.title}`,
-    prompt: "The agent starts again from its edits so far, with your note. That costs no retry.",
+    title: t`Note on ${task.id} ${task.title}`,
+    prompt: t`The agent starts again from its edits so far, with your note. That costs no retry.`,
     required: true,
   });
   if (text) await driver.steer(target, { type: "note", task: task.id, text });

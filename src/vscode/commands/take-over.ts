@@ -1,4 +1,5 @@
 // A task done by a person, or in the editor's chat, and then handed back.
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import { holds } from "../gates/text.ts";
@@ -25,8 +26,8 @@ export const takeOver: Command = async (context, subject) => {
   const held = await hold(context, subject, false);
   if (held)
     await openFolder(
-      `Open task ${held.task}. Hand it back from this window`,
-      `Task ${held.task}`,
+      t`Open task ${held.task}. Hand it back from this window`,
+      t`Task ${held.task}`,
       () => held.folder,
     );
 };
@@ -43,10 +44,10 @@ export const takeOverInChat: Command = async (context, subject) => {
     await vscode.commands.executeCommand(OPEN_CHAT, { query, mode: "agent", isPartialQuery: true });
   } catch {
     await vscode.env.clipboard.writeText(query);
-    const handBack = { title: "Hand Back", command: "stepwell.handBack", args: [idOf(target)] };
+    const handBack = { title: t`Hand Back`, command: "stepwell.handBack", args: [idOf(target)] };
     notify(
       "info",
-      `The editor's chat is not available. The brief for task ${held.task} is on the clipboard.`,
+      t`The editor's chat is not available. The brief for task ${held.task} is on the clipboard.`,
       handBack,
     );
   }
@@ -56,7 +57,7 @@ export const handBack: Command = async (context, subject) => {
   const { workspace } = context;
   const given = await subjectOf(workspace, subject);
   const held = given ? heldAt(workspace, given.target) : await pickHeld(workspace);
-  if (given && !held) throw new UserError("That task is not taken over.");
+  if (given && !held) throw new UserError(t`That task is not taken over.`);
   if (held) await answerGate(context, held.open, "hand-back");
 };
 
@@ -75,7 +76,7 @@ async function hold(
   if (!heldAt(workspace, target)) {
     await driver.steer(target, { type: "take-over", task: target.task, inChat });
     await workspace.repository(target.root).refresh([target.run]);
-    await withProgress(`Setting up task ${target.task}`, () =>
+    await withProgress(t`Setting up task ${target.task}`, () =>
       workspace.until(() => {
         const view = workspace.view(target);
         return !view || !!heldAt(workspace, target) || !["working", "interrupted"].includes(standingOf(view));
@@ -84,7 +85,7 @@ async function hold(
   }
   const held = heldAt(workspace, target);
   if (held) announcer.markShown(held.open);
-  else notify("info", `Task ${target.task} will be set up for you when its run goes on.`);
+  else notify("info", t`Task ${target.task} will be set up for you when its run goes on.`);
   return held;
 }
 
@@ -104,12 +105,12 @@ function heldAt(workspace: Workspace, target: Target): Held | undefined {
 
 async function pickHeld(workspace: Workspace): Promise<Held | undefined> {
   const held = allHeld(workspace.gates);
-  if (held.length === 0) throw new UserError("No task is taken over.");
+  if (held.length === 0) throw new UserError(t`No task is taken over.`);
   if (held.length === 1) return held[0];
   const items = held.map((each) => ({
-    label: plain(`Task ${each.task}`),
+    label: plain(t`Task ${each.task}`),
     description: plain(each.open.view.title),
     each,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose the task to hand back" }))?.each;
+  return (await vscode.window.showQuickPick(items, { placeHolder: t`Choose the task to hand back` }))?.each;
 }

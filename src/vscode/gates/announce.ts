@@ -1,5 +1,6 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { type Action, notify } from "../messages.ts";
+import { type Action, MERGE_MS, notify } from "../messages.ts";
 import { plain } from "../plain.ts";
 import { idOf } from "../target.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
@@ -7,8 +8,6 @@ import { isGatePageVisible, showGatePage } from "./page.ts";
 import { showRoutes } from "./routes.ts";
 import { asksConsent, isIntake, optionTitle, recommendedFirst } from "./text.ts";
 
-/** Gates that open within this time of each other share a notification. */
-const MERGE_MS = 700;
 /** More than this do not fit a notification. */
 const BUTTONS = 3;
 
@@ -59,8 +58,8 @@ export class GateAnnouncer implements vscode.Disposable {
     if (others.length === 0) {
       announce(first);
     } else {
-      const text = `Stepwell has ${others.length + 1} questions for you. The first: ${first.gate.question}`;
-      notify("info", text, { title: "Answer…", command: "stepwell.answer" });
+      const text = t`Stepwell has ${others.length + 1} questions for you. The first: ${first.gate.question}`;
+      notify("info", text, { title: t`Answer…`, command: "stepwell.answer" });
     }
   }
 }
@@ -78,19 +77,19 @@ function buttonsFor(open: OpenGate): Action[] {
     args: [idOf(open.target), ...option],
   });
   const visible = isGatePageVisible(open);
-  if (asksConsent(open.gate) && !visible) return [button("Review…")];
-  if (isIntake(open.gate)) return [button("Answer…")];
+  if (asksConsent(open.gate) && !visible) return [button(t`Review…`)];
+  if (isIntake(open.gate)) return [button(t`Answer…`)];
   if (open.gate.folder) {
     const args = [idOf(open.target)];
     return [
-      { title: "Open Folder…", command: "stepwell.takeOver", args },
-      { title: "Open Chat", command: "stepwell.takeOverInChat", args },
-      button("More…"),
+      { title: t`Open Folder…`, command: "stepwell.takeOver", args },
+      { title: t`Open Chat`, command: "stepwell.takeOverInChat", args },
+      button(t`More…`),
     ];
   }
   const options = recommendedFirst(open.gate).map((option) => button(optionTitle(option), option.id));
   if (visible && options.length <= BUTTONS) return options;
   // The few that fit must not all be ways of saying yes.
   if (open.gate.kind === "permission") options.splice(1, options.length - 2);
-  return [...options.slice(0, BUTTONS - 1), button(options.length < BUTTONS ? "Details…" : "More…")];
+  return [...options.slice(0, BUTTONS - 1), button(options.length < BUTTONS ? t`Details…` : t`More…`)];
 }

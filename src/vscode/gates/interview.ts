@@ -1,7 +1,7 @@
 // From a request to its approval in one quick-pick. It holds no answers: each is in the journal once given.
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
-import { count } from "../../core/text.ts";
 import type { GateView, RunView } from "../../core/views/types.ts";
 import type { Context } from "../commands/context.ts";
 import { showError } from "../messages.ts";
@@ -16,11 +16,6 @@ interface Item extends vscode.QuickPickItem {
   option?: GateOption;
 }
 
-const READ_ALL: vscode.QuickInputButton = {
-  iconPath: new vscode.ThemeIcon("book"),
-  tooltip: "Read all of it",
-};
-
 /** Asks a run's intake gates as they come, and ends by presenting the first gate of another kind. */
 export async function interview(context: Context, { root, run }: Target): Promise<void> {
   await context.workspace.repository(root).refresh([run]);
@@ -29,6 +24,7 @@ export async function interview(context: Context, { root, run }: Target): Promis
 
 class Interview {
   private readonly picker = vscode.window.createQuickPick<Item>();
+  private readonly readAll = { iconPath: new vscode.ThemeIcon("book"), tooltip: t`Read all of it` };
   private readonly listeners: vscode.Disposable;
   private asked: OpenGate | undefined;
   /** The option whose text is being typed. */
@@ -48,7 +44,9 @@ class Interview {
       picker.onDidHide(() => this.close()),
       picker.onDidChangeValue(() => this.draw()),
       picker.onDidAccept(() => this.accept()),
-      picker.onDidTriggerButton((button) => (button === READ_ALL ? this.leaveFor(this.asked) : this.back())),
+      picker.onDidTriggerButton((button) =>
+        button === this.readAll ? this.leaveFor(this.asked) : this.back(),
+      ),
     );
   }
 
@@ -78,7 +76,7 @@ class Interview {
     Object.assign(this.picker, {
       ...{ title: plain(view.title), step: undefined, totalSteps: undefined, busy: true, value: "" },
       ...{ buttons: [], items: [] },
-      placeholder: `${plain(step?.text ?? "Working")}… Escape closes this, and the work goes on`,
+      placeholder: t`${plain(step?.text ?? t`Working`)}… Escape closes this, and the work goes on`,
     });
     this.picker.show();
   }
@@ -100,8 +98,8 @@ class Interview {
     picker.step = gate.step?.number;
     picker.totalSteps = gate.step?.of;
     picker.busy = false;
-    picker.buttons = [...(back ? [vscode.QuickInputButtons.Back] : []), READ_ALL];
-    picker.placeholder = plain(writing?.text?.prompt ?? "Choose an answer, or type your own");
+    picker.buttons = [...(back ? [vscode.QuickInputButtons.Back] : []), this.readAll];
+    picker.placeholder = plain(writing?.text?.prompt ?? t`Choose an answer, or type your own`);
     picker.items = writing ? [typedItem(writing, typed)] : [...stepItems(gate, typed), ...factsOf(gate)];
   }
 
@@ -161,15 +159,13 @@ function factsOf({ kind, detail, advice }: GateView): Item[] {
       ...lines.map((line) => ({ label: `$(${icon}) ${plain(line, 600)}` })),
     ];
   };
+  const amount = detail.split("\n").length;
+  const counted = amount === 1 ? t`1 requirement` : t`${amount} requirements`;
   return [
     // A route's detail only repeats its options.
     ...(kind === "route"
-      ? section("routes", "split-horizontal", "Compare them side by side")
-      : section(
-          kind === "requirements" ? count(detail.split("\n").length, "requirement") : "why it is asked",
-          "info",
-          detail,
-        )),
-    ...section("the advisor", "lightbulb", advice),
+      ? section(t`routes`, "split-horizontal", t`Compare them side by side`)
+      : section(kind === "requirements" ? counted : t`why it is asked`, "info", detail)),
+    ...section(t`the advisor`, "lightbulb", advice),
   ];
 }

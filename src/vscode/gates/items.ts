@@ -1,4 +1,5 @@
 // A gate's options as the items of a quick-pick.
+import { t } from "@vscode/l10n";
 import type { GateOption } from "../../core/gates.ts";
 import type { GateView } from "../../core/views/types.ts";
 import { plain } from "../plain.ts";
@@ -19,7 +20,9 @@ export function optionItem(gate: GateView, option: GateOption): OptionItem {
   const detail = plain([option.detail, ...optionFacts(option)].filter(Boolean).join(" · "), 600);
   return {
     label: `$(${recommended ? "star-full" : "blank"}) ${plain(optionTitle(option))}`,
-    description: recommended ? plain(gate.reason ? `Recommended: ${gate.reason}` : "Recommended") : undefined,
+    description: recommended
+      ? plain(gate.reason ? t`Recommended: ${gate.reason}` : t`Recommended`)
+      : undefined,
     detail: detail ? `$(blank) ${detail}` : undefined,
     option,
   };
@@ -37,7 +40,7 @@ export function stepItems(gate: GateView, typed: string): OptionItem[] {
 export function typedItem(option: GateOption, typed: string): OptionItem {
   return {
     label: `$(edit) ${plain(option.label)}`,
-    description: typed ? `“${plain(typed)}”` : "Type it above, then press Enter",
+    description: typed ? `“${plain(typed)}”` : t`Type it above, then press Enter`,
     alwaysShow: true,
     option,
   };

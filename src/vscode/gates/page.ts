@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { showText, TEXT_SCHEME, textUri } from "../documents.ts";
 import { plain } from "../plain.ts";
@@ -8,7 +9,7 @@ import { optionTitle } from "./text.ts";
 /** The gate's text, with the files that it is about beside it, where they can be edited. */
 export async function showGatePage({ target, view, gate }: OpenGate): Promise<void> {
   const { files = [] } = gate;
-  const what = gate.kind === "before-implementation" ? "Approval" : "Question";
+  const what = gate.kind === "before-implementation" ? t`Approval` : t`Question`;
   await showText(
     textUri(target, `${what} · ${view.title}`),
     files.length > 0 ? vscode.ViewColumn.One : undefined,

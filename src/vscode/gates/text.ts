@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import type { GateKind, GateOption } from "../../core/gates.ts";
 import type { GateView, TaskView } from "../../core/views/types.ts";
 
@@ -34,7 +35,7 @@ export function optionTitle(option: GateOption): string {
 }
 
 export function optionFacts({ risk, effort, when }: GateOption): string[] {
-  return [risk && `Risk: ${risk}`, effort && `Effort: ${effort}`, when && `When: ${when}`].filter(
+  return [risk && t`Risk: ${risk}`, effort && t`Effort: ${effort}`, when && t`When: ${when}`].filter(
     (fact): fact is string => !!fact,
   );
 }
@@ -51,12 +52,12 @@ export function gateText(gate: GateView): string {
     const lines = [
       option.detail,
       ...optionFacts(option),
-      recommended && gate.reason && `Why: ${gate.reason}`,
+      recommended && gate.reason && t`Why: ${gate.reason}`,
     ];
-    const heading = `  ${option.label}${recommended ? " (recommended)" : ""}`;
+    const heading = `  ${recommended ? t`${option.label} (recommended)` : option.label}`;
     return [heading, ...lines.flatMap((line) => (line ? [`    ${line}`] : []))].join("\n");
   });
-  const advice = gate.advice && `The advisor says:\n${gate.advice.replace(/^/gm, "  ")}`;
-  const parts = [gate.question, gate.detail.trimEnd(), advice, `Options:\n${options.join("\n")}`];
+  const advice = gate.advice && `${t`The advisor says:`}\n${gate.advice.replace(/^/gm, "  ")}`;
+  const parts = [gate.question, gate.detail.trimEnd(), advice, `${t`Options:`}\n${options.join("\n")}`];
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }

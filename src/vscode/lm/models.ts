@@ -1,4 +1,5 @@
 // The editor's chat models and tools, as the engine's `LanguageModel`.
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { ChatModel, LanguageModel, Message, Text, ToolCall, ToolDefinition } from "../../engine/api.ts";
 import { tokenOf } from "./cancellation.ts";
@@ -6,9 +7,6 @@ import { toModelError } from "./errors.ts";
 
 /** Every tool that package.json contributes starts with this. */
 export const OWN_TOOLS = "stepwell_";
-
-/** The editor shows this when it asks for consent, on the first request. */
-const JUSTIFICATION = "Stepwell uses it to plan, implement and review the runs that you start.";
 
 export const editorModels: LanguageModel = {
   async models() {
@@ -58,7 +56,9 @@ async function* request(
   signal: AbortSignal,
 ): AsyncIterable<Text | ToolCall> {
   try {
-    const options = { tools, justification: JUSTIFICATION };
+    // The editor shows this when it asks for consent, on the first request.
+    const justification = t`Stepwell uses it to plan, implement and review the runs that you start.`;
+    const options = { tools, justification };
     const { stream } = await model.sendRequest(messages.map(toChatMessage), options, tokenOf(signal));
     for await (const part of stream) {
       if (part instanceof vscode.LanguageModelTextPart) yield { kind: "text", text: part.value };

@@ -1,176 +1,142 @@
-import type { PhaseView, RunView, TaskState, TaskView } from "../../core/views/types.ts";
-import { holds } from "../gates/text.ts";
+// The rows of gates, runs and phases.
+import { t } from "@vscode/l10n";
+import type { PhaseView, RunView, TaskView } from "../../core/views/types.ts";
 import { plain } from "../plain.ts";
-import { hasEnded, type Standing, standingOf, summaryOf } from "../standing.ts";
+import { hasEnded, standingOf, summaryOf } from "../standing.ts";
 import { idOf, type Target } from "../target.ts";
 import { contextText } from "../usage.ts";
-import { gateTooltip, runTooltip, taskTooltip, tooltip } from "./tooltips.ts";
+import { facts, stateWord } from "../words.ts";
+import { FAILED, GATE, PHASE_ICONS, type Row, RUN_ICONS, SPINNER, WARNING } from "./look.ts";
+import { taskRows } from "./task-rows.ts";
+import { gateTooltip, runTooltip, tooltip } from "./tooltips.ts";
 
-/** A codicon, and a theme colour. */
-export type Icon = readonly [name: string, colour?: string];
+/** Above this many tasks, phases start out folded, and the tasks under way are gathered above them. */
+const FEW_TASKS = 40;
+/** The editor draws all that is unfolded of a run again whenever its count changes, so long lists come in parts. */
+const LONGEST_LIST = 100;
 
-/** How a row looks, as plain data: two of them compare equal when nothing needs drawing. */
-export interface Look {
-  label: string;
-  description?: string;
-  icon: Icon;
-  /** What the icon says, for a screen reader. */
-  state?: string;
-  /** Markdown. */
-  tooltip: string;
-  /** Words that the menus in package.json match. */
-  context?: string;
-  /** The command that a click runs, with the row's id. */
-  click?: string;
-  /** Only for the first drawing: after that the editor keeps what the user chose. */
-  expanded?: boolean;
-}
-
-export interface Row {
-  id: string;
-  look: Look;
-  children: Row[];
-}
-
-const SPINNER: Icon = ["loading~spin", "charts.blue"];
-const PASSED: Icon = ["pass-filled", "testing.iconPassed"];
-export const FAILED: Icon = ["error", "testing.iconFailed"];
-const ASKING: Icon = ["question", "list.warningForeground"];
-const WARNING: Icon = ["warning", "list.warningForeground"];
-const PENDING: Icon = ["circle-large-outline", "testing.iconUnset"];
-const HELD: Icon = ["person", "list.warningForeground"];
-const HALTED: Icon = ["debug-pause"];
-
-export const GATE: Icon = ["bell-dot", "list.warningForeground"];
-
-export const RUN_ICONS: Record<Standing, Icon> = {
-  working: ["sync~spin", "charts.blue"],
-  waiting: ASKING,
-  interrupted: ["debug-disconnect", "list.warningForeground"],
-  paused: HALTED,
-  completed: PASSED,
-  failed: FAILED,
-  cancelled: ["circle-slash", "testing.iconSkipped"],
-};
-
-const PHASE_ICONS: Record<PhaseView["state"], Icon> = {
-  pending: ["layers"],
-  active: ["layers", "charts.blue"],
-  accepted: ["layers", "testing.iconPassed"],
-};
-
-const TASK_ICONS: Record<TaskState, Icon> = {
-  pending: PENDING,
-  running: SPINNER,
-  checkpointed: ["pass", "charts.blue"],
-  accepted: PASSED,
-  blocked: ASKING,
-  failed: FAILED,
-  needs_revalidation: ["history", "list.warningForeground"],
-  skipped: ["debug-step-over", "testing.iconSkipped"],
-};
-
-/** Above this many tasks, only the phases under way start out open. */
-const FEW_TASKS = 60;
-
-export function gateRows(target: Target, view: RunView): Row[] {
-  return view.gates.map((gate) =>
-    leaf(idOf({ ...target, gate: gate.id }), {
+/** `folder` names the repository, where the window has several. */
+export function gateRows(target: Target, view: RunView, folder?: string): Row[] {
+  return view.gates.map((gate) => ({
+    id: idOf({ ...target, gate: gate.id }),
+    look: {
       label: plain(gate.question),
-      description: gate.question.includes(view.title) ? undefined : plain(view.title),
+      description: plain(facts(!gate.question.includes(view.title) && view.title, folder)),
       icon: GATE,
-      state: "question",
-      tooltip: gateTooltip(gate),
+      state: t`question`,
       context: gate.folder ? "held" : "gate",
-      click: "stepwell.answer",
-    }),
-  );
+      click: ["stepwell.answer"],
+    },
+    tooltip: () => gateTooltip(gate),
+  }));
 }
 
 export function runRow(target: Target, view: RunView, place: { folder?: string; newest: boolean }): Row {
   const standing = standingOf(view);
-  const caveats = view.caveats.map((caveat, index) =>
-    leaf(idOf(target, `caveat ${index}`), { label: plain(caveat), icon: WARNING, tooltip: tooltip(caveat) }),
-  );
-  // Steps of a task show on its row. These belong to none: set-up, a phase's review, the audit.
-  const steps = view.current
-    .filter((step) => step.tasks.length === 0)
-    .map((step, index) =>
-      leaf(idOf(target, `step ${index}`), {
-        label: plain(step.text),
-        description: plain(step.activity ?? ""),
-        icon: SPINNER,
-        tooltip: tooltip(step.text, step.activity, contextText(step)),
-      }),
-    );
+  const parent = view.caveats.length + view.tasks.length + view.current.length > 0;
   return {
     id: idOf(target),
     look: {
       label: plain(view.title),
-      description: [summaryOf(view), place.folder && plain(place.folder)].filter(Boolean).join(" · "),
+      description: plain(facts(summaryOf(view), place.folder)),
       icon: RUN_ICONS[standing],
-      tooltip: runTooltip(view),
       context: `run ${standing}${view.tasks.length > 0 ? " planned" : ""}`,
-      expanded: place.newest || !hasEnded(view),
+      expanded: parent ? place.newest || !hasEnded(view) : undefined,
     },
+    tooltip: () => runTooltip(view),
     // Steps come and go, so they stand last, where they move no row under the pointer.
-    children: [...caveats, ...phaseRows(target, view), ...steps],
+    children: () => [...caveatRows(target, view), ...planRows(target, view), ...stepRows(target, view)],
   };
 }
 
 export function unreadableRow(target: Target, reason: string): Row {
-  return leaf(idOf(target, "unreadable"), {
-    label: plain(target.run),
-    description: "cannot be read",
-    icon: FAILED,
-    tooltip: tooltip(target.run, reason),
-  });
-}
-
-function phaseRows(target: Target, view: RunView): Row[] {
-  const steps = new Map(view.current.flatMap((step) => step.tasks.map((task) => [task, step] as const)));
-  const tasksOf = new Map(view.phases.map((phase): [number, Row[]] => [phase.id, []]));
-  for (const task of view.tasks) {
-    tasksOf.get(task.phase)?.push(taskRow(target, view, task, steps.get(task.id)));
-  }
-  const rows = view.phases.map((phase) => ({
-    id: idOf(target, `phase ${phase.id}`),
-    look: phaseLook(phase, view.tasks.length <= FEW_TASKS),
-    children: tasksOf.get(phase.id) ?? [],
-  }));
-  // A lone phase would only repeat its run.
-  return rows.length === 1 ? rows.flatMap((row) => row.children) : rows;
-}
-
-function phaseLook(phase: PhaseView, small: boolean): Look {
-  const title = phase.title || `Phase ${phase.id}`;
   return {
-    label: plain(title),
-    description: `${phase.done}/${phase.total}`,
-    icon: PHASE_ICONS[phase.state],
-    tooltip: tooltip(title, `Phase ${phase.id} · ${phase.state} · ${phase.done} of ${phase.total} done`),
-    expanded: small || phase.state === "active",
+    id: idOf(target, "unreadable"),
+    look: { label: plain(target.run), description: t`cannot be read`, icon: FAILED },
+    tooltip: () => tooltip(target.run, reason),
   };
 }
 
-function taskRow(target: Target, view: RunView, task: TaskView, step?: RunView["current"][number]): Row {
-  const working = standingOf(view) === "working";
-  const held = view.gates.some((gate) => holds(gate, task));
-  const started = task.attempts > 0 || !!task.commit;
-  return leaf(idOf({ ...target, task: task.id }), {
-    label: plain(`${task.id} ${task.title}`),
-    // A sidebar has room for only one of the two. The tooltip has both.
-    description: plain(step?.activity || task.note),
-    // A spinner says that something is happening right now, which a paused or interrupted task cannot claim.
-    icon: held ? HELD : task.state === "running" && !working ? HALTED : TASK_ICONS[task.state],
-    state: task.state.replace("_", " "),
-    tooltip: taskTooltip(task, step),
-    context: ["task", ...task.can, started && "started", task.commit && "landed", held && "held"]
-      .filter(Boolean)
-      .join(" "),
-  });
+function caveatRows(target: Target, { caveats }: RunView): Row[] {
+  return caveats.map((caveat, index) => ({
+    id: idOf(target, `caveat ${index}`),
+    look: { label: plain(caveat), icon: WARNING },
+    tooltip: () => tooltip(caveat),
+  }));
 }
 
-export function leaf(id: string, look: Look): Row {
-  return { id, look, children: [] };
+/** Steps of a task show on its row. These belong to none: set-up, a phase's review, the audit. */
+function stepRows(target: Target, { current }: RunView): Row[] {
+  return current
+    .filter((step) => step.tasks.length === 0)
+    .map((step) => ({
+      id: idOf(target, `step ${step.step}`),
+      look: {
+        label: plain(step.text),
+        activity: step.activity && plain(step.activity),
+        icon: SPINNER,
+        click: step.context === undefined ? undefined : ["stepwell.showTranscript"],
+      },
+      tooltip: () => tooltip(step.text, step.activity, contextText(step)),
+    }));
+}
+
+function planRows(target: Target, view: RunView): Row[] {
+  const small = view.tasks.length <= FEW_TASKS;
+  // A lone phase would only repeat its run.
+  if (small && view.phases.length === 1) return taskRows(target, view, view.tasks);
+  const phases = view.phases.map((phase) => phaseRow(target, view, phase, small));
+  return small || view.mode === "completed" ? phases : [underWayRow(target, view), ...phases];
+}
+
+function underWayRow(target: Target, view: RunView): Row {
+  const tasks = view.tasks.filter(({ state }) => !["pending", "accepted", "skipped"].includes(state));
+  const rank = ({ state }: TaskView): number => (state === "failed" || state === "blocked" ? 0 : 1);
+  const listed = tasks.sort((one, other) => rank(one) - rank(other)).slice(0, LONGEST_LIST);
+  return {
+    id: idOf(target, "under way"),
+    look: { label: t`Under way`, description: String(tasks.length), icon: ["pulse"], expanded: true },
+    tooltip: () => tooltip(t`Under way`, t`Tasks that have started and are not yet accepted.`),
+    children: () => taskRows(target, view, listed, "under way"),
+  };
+}
+
+function phaseRow(target: Target, view: RunView, phase: PhaseView, expanded: boolean): Row {
+  const { id, state, done, total } = phase;
+  const title = phase.title || t`Phase ${id}`;
+  return {
+    id: idOf(target, `phase ${id}`),
+    look: {
+      label: plain(title),
+      description: `${done}/${total}`,
+      icon: PHASE_ICONS[state],
+      state: stateWord(state),
+      context: `phase ${state}`,
+      expanded: total > 0 ? expanded : undefined,
+    },
+    tooltip: () => tooltip(title, facts(t`Phase ${id}`, stateWord(state), t`${done} of ${total} done`)),
+    children() {
+      const tasks = view.tasks.filter((task) => task.phase === id);
+      if (tasks.length <= LONGEST_LIST) return taskRows(target, view, tasks);
+      return Array.from({ length: Math.ceil(tasks.length / LONGEST_LIST) }, (_, index) =>
+        rangeRow(target, view, tasks.slice(index * LONGEST_LIST, (index + 1) * LONGEST_LIST)),
+      );
+    },
+  };
+}
+
+function rangeRow(target: Target, view: RunView, tasks: TaskView[]): Row {
+  const label = `${tasks[0]?.id} … ${tasks.at(-1)?.id}`;
+  const done = tasks.filter(({ state }) => state === "accepted").length;
+  return {
+    id: idOf(target, `from ${tasks[0]?.id}`),
+    look: {
+      label: plain(label),
+      description: `${done}/${tasks.length}`,
+      icon: ["list-flat"],
+      expanded: false,
+    },
+    tooltip: () => tooltip(label, t`${done} of ${tasks.length} done`),
+    children: () => taskRows(target, view, tasks),
+  };
 }

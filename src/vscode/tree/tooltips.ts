@@ -1,50 +1,71 @@
-import { count, firstLines, shortCommit, some } from "../../core/text.ts";
+import { t } from "@vscode/l10n";
+import { firstLines, oneLine, shortCommit } from "../../core/text.ts";
 import type { GateView, RunView, TaskView } from "../../core/views/types.ts";
 import { plainMarkdown } from "../plain.ts";
+import { summaryOf } from "../standing.ts";
 import { contextText, usageLines, usageText } from "../usage.ts";
+import { attemptsText, checkWord, durationText, facts, listText, severityWord, stateWord } from "../words.ts";
 
 type Paragraph = string | false | null | undefined;
+
+const MOST_FINDINGS = 5;
 
 /** Markdown in which the bold heading is the only markup. */
 export function tooltip(heading: string, ...paragraphs: Paragraph[]): string {
   const body = paragraphs.flatMap((paragraph) => (paragraph ? [plainMarkdown(paragraph)] : []));
-  return [`**${plainMarkdown(heading)}**`, ...body].join("\n\n");
+  // Bold ends at an empty line.
+  return [`**${plainMarkdown(oneLine(heading, 1000))}**`, ...body].join("\n\n");
+}
+
+function lines(...parts: Paragraph[]): string {
+  return parts.filter(Boolean).join("\n");
 }
 
 export function runTooltip(view: RunView): string {
   return tooltip(
     view.title,
-    `${view.branch}, from ${view.base}${view.tasks.length > 0 ? `\nPlan: ${view.plan}` : ""}`,
-    view.next,
-    view.caveats.join("\n"),
-    usageLines(view).join("\n"),
-    view.delivery?.message,
+    lines(
+      summaryOf(view),
+      t`${view.branch}, from ${view.base}`,
+      view.tasks.length > 0 && t`Plan: ${view.plan}`,
+    ),
+    t`Next: ${view.next}`,
+    lines(...view.caveats.map((caveat) => `⚠ ${caveat}`)),
+    lines(...usageLines(view)),
+    view.delivery?.message !== view.next && view.delivery?.message,
   );
 }
 
 export function taskTooltip(task: TaskView, step?: RunView["current"][number]): string {
-  const facts = [
-    task.state.replace("_", " "),
-    task.level,
-    task.attempts > 0 && count(task.attempts, "attempt"),
-    task.commit && shortCommit(task.commit),
-  ];
-  const requires = task.requires.map(({ id, gate }) => (gate === "phase" ? `phase ${id}` : id));
+  const requires = task.requires.map(({ id, gate }) => (gate === "phase" ? t`phase ${id}` : id));
   return tooltip(
     `${task.id} ${task.title}`,
-    facts.filter(Boolean).join(" · "),
-    [task.note, step?.activity, step && contextText(step)].filter(Boolean).join("\n"),
-    task.usage.dispatches > 0 && usageText(task.usage),
-    requires.length > 0 && `Requires ${some(requires, 8)}`,
+    facts(
+      stateWord(task.state),
+      task.level,
+      task.attempts > 0 && attemptsText(task.attempts),
+      task.commit && shortCommit(task.commit),
+    ),
+    lines(task.note, step?.activity, step && contextText(step)),
+    lines(
+      ...task.checks.map(
+        (check) =>
+          `${check.status === "passed" ? "✓" : "✗"} ${facts(oneLine(check.command, 80), checkWord(check), durationText(check.ms))}`,
+      ),
+    ),
     firstLines(task.summary, 10),
-    task.lastFailure && `Last failure: ${firstLines(task.lastFailure, 8, 600)}`,
+    task.lastFailure && t`Last failure: ${firstLines(task.lastFailure, 8, 600)}`,
     ...task.findings
-      .slice(0, 5)
-      .map(({ severity, message }) => `${severity}: ${firstLines(message, 3, 300)}`),
-    task.findings.length > 5 && `The report lists all ${task.findings.length} findings.`,
+      .slice(0, MOST_FINDINGS)
+      .map((finding) => `${severityWord(finding)}: ${firstLines(finding.message, 3, 300)}`),
+    task.findings.length > MOST_FINDINGS && t`Unfold the task for all ${task.findings.length} findings.`,
+    lines(
+      requires.length > 0 && t`Requires ${listText(requires, 8)}`,
+      task.usage.dispatches > 0 && usageText(task.usage),
+    ),
   );
 }
 
 export function gateTooltip(gate: GateView): string {
-  return tooltip(gate.question, firstLines(gate.detail, 12), "Click to read all of it and answer.");
+  return tooltip(gate.question, firstLines(gate.detail, 12), t`Click to read all of it and answer.`);
 }

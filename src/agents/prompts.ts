@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { Liquid, LiquidError } from "liquidjs";
+import { defaultOptions, Liquid, LiquidError } from "liquidjs";
 import type { Anchor } from "../core/anchor.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
@@ -47,6 +47,7 @@ export function createPrompts(folders: string[]): Prompts {
 function createLiquid(folders: string[]): Liquid {
   const liquid = new Liquid({
     root: folders,
+    fs: { ...defaultOptions.fs, readFileSync: readTemplate },
     extname: ".md",
     relativeReference: false,
     cache: true,
@@ -61,7 +62,6 @@ function createLiquid(folders: string[]): Liquid {
     renderLimit: 10_000,
     memoryLimit: MOST_RENDERED,
   });
-  liquid.options.fs = { ...liquid.options.fs, readFileSync: readTemplate };
   liquid.registerFilter("fence", fence);
   liquid.registerFilter("code", (value: unknown) => [value].flat().map(code).join(", "));
   liquid.registerFilter("bullets", (items: unknown) =>

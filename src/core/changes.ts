@@ -1,3 +1,11 @@
+/** On what is read of one task's change. */
+export const CHANGE_LIMITS = {
+  /** Of changed text. */
+  bytes: 32 * 2 ** 20,
+  lines: 1_000_000,
+  binaryBytes: 100 * 2 ** 20,
+} as const;
+
 /** One file of a task's change, as git reports it. */
 export interface FileChange {
   path: string;
@@ -10,6 +18,10 @@ export interface FileChange {
   /** Lines without their `+` or `-`. */
   added: string[];
   removed: string[];
+  /** For a binary file, the runs of text in it on each side, in which to look for secrets. */
+  strings?: { added: string[]; removed: string[] };
+  /** It is past the limit on a change's size, so nothing is known of its content. */
+  unread?: boolean;
   /** The whole text on each side. Given only for files for which `needsWholeText` holds. */
   before?: string;
   after?: string;

@@ -1,17 +1,11 @@
-import { XMLParser } from "fast-xml-parser";
-import type { TestOutcome } from "./tap.ts";
+import { REPORT_LIMITS, ReportTooLarge } from "./limits.ts";
+import { type TestOutcome, under } from "./tap.ts";
 
-/** An element, in the parser's order-keeping form: its children under its name, its attributes under ":@". */
-type Element = Record<string, unknown> & { ":@"?: Record<string, string> };
-
-// Entities are left to `decode`: the parser limits how many it expands, and a large report has more.
-const parser = new XMLParser({
-  preserveOrder: true,
-  ignoreAttributes: false,
-  attributeNamePrefix: "_",
-  parseTagValue: false,
-  processEntities: false,
-});
+// Scanned tag by tag: an XML parser's tree takes tens of times the room of the text.
+const MARKUP =
+  /<!--[\s\S]*?(?:-->|$)|<!\[CDATA\[[\s\S]*?(?:\]\]>|$)|<(\/?)(testsuite|testcase|failure|error|skipped)(?=[\s/>])/g;
+const ATTRIBUTE = /\s*([^\s=<>/]+)\s*=\s*(?:"([^"]*)"|'([^']*)')/y;
+const TAG_END = /\s*(\/?)>/y;
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 
 /** Reads every report in the text, which may stand among other output. */
@@ -27,30 +21,70 @@ export function readJunit(text: string): TestOutcome[] | undefined {
   const empty = /^<testsuites?(?:\s[^>]*)?\/>/.test(text.slice(from, from + 2000));
   // A report that was cut short would make the tests after the cut look deleted.
   if (close < from || (wrapped && !text.includes("</testsuites", from))) return empty ? [] : undefined;
-  const tests: TestOutcome[] = [];
-  try {
-    collect(parser.parse(text.slice(from, text.indexOf(">", close) + 1)), [], tests);
-  } catch {
-    return undefined;
-  }
-  return tests;
+  return testsIn(text.slice(from, text.indexOf(">", close) + 1));
 }
 
-function collect(elements: readonly Element[], suites: readonly string[], tests: TestOutcome[]): void {
-  for (const element of elements) {
-    const { _name = "", _classname = "", _status = "" } = element[":@"] ?? {};
-    if (Array.isArray(element.testsuites)) collect(element.testsuites, suites, tests);
-    if (Array.isArray(element.testsuite)) collect(element.testsuite, [...suites, _name], tests);
-    if (!Array.isArray(element.testcase)) continue;
-    const children: Element[] = element.testcase;
-    const has = (tag: string): boolean => children.some((child) => tag in child);
-    const names = [...suites, _classname === suites.at(-1) ? "" : _classname, _name].filter(Boolean);
-    // node --test gives a failing TODO both marks, and does not count it as a failure.
-    const todo = children.some((child) => "skipped" in child && child[":@"]?._type === "todo");
-    const failed = !todo && (has("failure") || has("error"));
-    const skipped = has("skipped") || /^(notrun|skipped|disabled)$/.test(_status);
-    tests.push([decode(names.join(" > ")), failed ? "failed" : skipped ? "skipped" : "passed"]);
+interface Tag {
+  name: string;
+  opens: boolean;
+  closes: boolean;
+  attributes: Map<string, string>;
+}
+
+/** Ends with `undefined` at a tag that is not well formed. */
+function* tagsIn(xml: string): Generator<Tag | undefined> {
+  const markup = new RegExp(MARKUP);
+  for (let found = markup.exec(xml); found; found = markup.exec(xml)) {
+    const [, slash, name] = found;
+    if (!name) continue;
+    const take = (pattern: RegExp): RegExpExecArray | null => {
+      pattern.lastIndex = markup.lastIndex;
+      const match = pattern.exec(xml);
+      if (match) markup.lastIndex = pattern.lastIndex;
+      return match;
+    };
+    const attributes = new Map<string, string>();
+    for (let each = take(ATTRIBUTE); each; each = take(ATTRIBUTE))
+      attributes.set(each[1] ?? "", each[2] ?? each[3] ?? "");
+    const end = take(TAG_END);
+    if (!end) return yield undefined;
+    yield { name, opens: !slash, closes: !!(slash || end[1]), attributes };
   }
+}
+
+function testsIn(xml: string): TestOutcome[] | undefined {
+  const tests: TestOutcome[] = [];
+  const suites: { name: string; path: string }[] = [];
+  let open: TestOutcome | undefined;
+  let todo = false;
+  for (const tag of tagsIn(xml)) {
+    if (!tag) return undefined;
+    const attribute = (name: string): string => decode(tag.attributes.get(name)?.trim() ?? "");
+    const { name: suite = "", path = "" } = suites.at(-1) ?? {};
+    if (tag.name === "testsuite") {
+      if (tag.opens) suites.push({ name: attribute("name"), path: under(path, attribute("name")) });
+      if (tag.closes) suites.pop();
+    } else if (tag.name === "testcase") {
+      if (tag.opens) {
+        const owner = attribute("classname");
+        const skipped = /^(notrun|skipped|disabled)$/.test(attribute("status"));
+        open = [
+          under(under(path, owner === suite ? "" : owner), attribute("name")),
+          skipped ? "skipped" : "passed",
+        ];
+        todo = false;
+        tests.push(open);
+      }
+      if (tag.closes) open = undefined;
+    } else if (open && tag.opens) {
+      // node --test gives a failing TODO both marks, and does not count it as a failure.
+      todo ||= tag.name === "skipped" && attribute("type") === "todo";
+      open[1] = !todo && (tag.name !== "skipped" || open[1] === "failed") ? "failed" : "skipped";
+    }
+    if (tests.length > REPORT_LIMITS.tests || suites.length > REPORT_LIMITS.nesting)
+      throw new ReportTooLarge();
+  }
+  return tests;
 }
 
 function decode(text: string): string {

@@ -9,8 +9,16 @@ export const PLAN_LIMITS = {
   context: 64_000_000,
 } as const;
 
-/** On one check's JUnit or TAP reports. `bytes` is for all of its files together. */
-export const REPORT_LIMITS = { bytes: 64 * 1024 * 1024, files: 20_000, name: 1000 } as const;
+/** On one check's JUnit or TAP reports. */
+export const REPORT_LIMITS = {
+  /** Of all its files together, and of its tests' full names, each of which repeats its suite's. */
+  bytes: 64 * 1024 * 1024,
+  files: 20_000,
+  tests: 500_000,
+  nesting: 400,
+} as const;
+
+export class ReportTooLarge extends Error {}
 
 /** Ends a reading at once: past a limit or in an unknown version, nothing further can be trusted. */
 export class Refusal extends Error {

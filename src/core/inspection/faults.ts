@@ -1,5 +1,5 @@
 /** Reasons to refuse a change outright. A message names the file, and never quotes it. */
-import type { FileChange } from "../changes.ts";
+import { CHANGE_LIMITS, type FileChange } from "../changes.ts";
 import { isTestData } from "./file-kinds.ts";
 import { fileName, matchesDeclared } from "./paths.ts";
 import { unmatched } from "./source-lines.ts";
@@ -14,6 +14,7 @@ const ENV_FILE = /^\.env(?:[._-].+)?$|\.env$/i;
 const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|defaults?|schema|\.(?:[cm]?[jt]s|md)$/i;
 const ENV_VALUE = /^\s*(?:export\s+)?[\w.]+\s*=\s*["']?([^\s"'#]+)/;
 const NO_VALUE = /^(?:[<$]|your|change[_-]?me|replace|todo|placeholder|example|x{3}|\*{3}|\.{3})/i;
+const TOO_LARGE = `takes the change past ${CHANGE_LIMITS.bytes / 2 ** 20} MiB or ${CHANGE_LIMITS.lines} lines of text, or ${CHANGE_LIMITS.binaryBytes / 2 ** 20} MiB of binary files, and was not kept. If it is generated, have git ignore it`;
 
 export function findFaults(changes: FileChange[], declared: string[], findSecret: FindSecret): string[] {
   const submodules =
@@ -24,6 +25,7 @@ export function findFaults(changes: FileChange[], declared: string[], findSecret
     if (change.gitlink && change.status === "added" && !submodules.includes(`path = ${path}`)) {
       faults.push(`${path} is a nested git repository`);
     }
+    if (change.unread) faults.push(`${path} ${TOO_LARGE}`);
     if (hasConflictMarkers(change)) faults.push(`${path} has conflict markers`);
     const secret = addedSecret(change, findSecret);
     if (secret) faults.push(`${path} adds a secret (${secret})`);
@@ -39,9 +41,9 @@ export function findFaults(changes: FileChange[], declared: string[], findSecret
   });
 }
 
-/** Such a file is left out even of saved, unfinished work. */
+/** Such a file, or one that was too large to search, is left out even of saved, unfinished work. */
 export function holdsSecret(change: FileChange, findSecret: FindSecret): boolean {
-  return addedSecret(change, findSecret) !== undefined || addsEnvFile(change);
+  return !!change.unread || addedSecret(change, findSecret) !== undefined || addsEnvFile(change);
 }
 
 function hasConflictMarkers({ path, added }: FileChange): boolean {
@@ -49,9 +51,11 @@ function hasConflictMarkers({ path, added }: FileChange): boolean {
   return !mayQuoteThem && added.some((line) => CONFLICT_MARKER.test(line));
 }
 
-function addedSecret({ added, removed }: FileChange, findSecret: FindSecret): string | undefined {
+function addedSecret(change: FileChange, findSecret: FindSecret): string | undefined {
+  const { added, removed } = change.strings ?? change;
   // A line that only moved was not added by this task.
   const lines = unmatched(added, removed, (line) => line.trim());
+  if (change.status === "added" || change.status === "renamed") lines.push(change.path);
   for (const [at, line] of lines.entries()) {
     const kind = findSecret(line);
     // Documentation shows a key's header above "..." or a placeholder.

@@ -17,6 +17,7 @@ export interface InspectionInput {
 /** Files whose job is to exist. */
 const MARKER = /^(?:__init__\.pyi?|py\.typed|\.(?:git)?keep|\.nojekyll)$/;
 const THIN_LINES = 3;
+const MOST_FAULTS = 100;
 
 /** The output gate: what a task's change shows before any check runs. */
 export function inspectChange({
@@ -34,7 +35,7 @@ export function inspectChange({
   );
   return {
     missing: declared.filter((entry) => !accountedFor.some((path) => matchesDeclared(entry, path))),
-    faults: findFaults(changes, declared, findSecret),
+    faults: findFaults(changes, declared, findSecret).slice(0, MOST_FAULTS),
     thin: changes.filter(isThin).map((change) => change.path),
     outside: declared.length === 0 ? [] : undeclared.map((change) => change.path),
     tampering: findTampering(changes, declared, checkCommands),
@@ -47,8 +48,8 @@ function pathsOf({ path, from }: FileChange): string[] {
   return from === undefined ? [path] : [from, path];
 }
 
-function isThin({ path, status, binary, gitlink, added }: FileChange): boolean {
-  if (status !== "added" || binary || gitlink || MARKER.test(fileName(path))) return false;
+function isThin({ path, status, binary, gitlink, unread, added }: FileChange): boolean {
+  if (status !== "added" || binary || gitlink || unread || MARKER.test(fileName(path))) return false;
   const lines = added.filter((line) => line.trim() !== "");
   if (lines.length > THIN_LINES) return false;
   return isSource(path) || /^(?:|\{\}|\[\]|---)$/.test(lines.join("").replace(/\s/g, ""));

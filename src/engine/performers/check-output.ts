@@ -5,13 +5,15 @@ import { join, relative } from "node:path";
 import picomatch from "picomatch";
 import { failureLines, fingerprint } from "../../core/fingerprint.ts";
 import { type Observation, observedTests } from "../../core/judge.ts";
-import { REPORT_LIMITS } from "../../formats/limits.ts";
+import { REPORT_LIMITS, ReportTooLarge } from "../../formats/limits.ts";
 import { parseTestReport } from "../../formats/test-reports.ts";
 import { leadsInside } from "../../host/links.ts";
 import { type Redact, redactDeep } from "../../host/secrets.ts";
 
 /** Of each of a check's two streams. Its log keeps the end as well. */
 export const OUTPUT_LIMITS = { characters: 16 * 2 ** 20, lines: 250_000 } as const;
+
+export const REPORTS_TOO_LARGE = `Its reports are past a limit: ${REPORT_LIMITS.bytes / 2 ** 20} MiB, ${REPORT_LIMITS.files} files, ${REPORT_LIMITS.tests} tests or ${REPORT_LIMITS.nesting} levels. Leave the tests' output out of them, or split the check.`;
 
 /** The start of a stream. */
 export class Head {
@@ -37,12 +39,17 @@ export interface Printed {
   tail: string;
 }
 
-/** `reports` is undefined for a check whose report, if any, is its output. */
-export function observe(printed: Printed, reports: string[] | undefined, redact: Redact): Observation {
+/** `reports` is undefined for a check whose report, if any, is its output. Undefined if they are past a limit. */
+export async function observe(
+  printed: Printed,
+  reports: string[] | undefined,
+  redact: Redact,
+): Promise<Observation | undefined> {
   const { exit, stdout, stderr, tail } = printed;
-  const read = (reports ?? [stdout.text]).flatMap(
-    (text) => observedTests(parseTestReport(redact(text))) ?? [],
-  );
+  const read = await testsOf(reports ? textsOf(reports) : [stdout.text], redact).catch((error) => {
+    if (!(error instanceof ReportTooLarge)) throw error;
+  });
+  if (!read) return undefined;
   // Part of a report is no list of the tests. It still shows a failure that the exit status hides.
   const partial = !reports && stdout.isCut;
   const tests = partial ? read.filter(([, status]) => exit === 0 && status === "failed") : read;
@@ -76,15 +83,23 @@ export async function reportFiles(folder: string, report: string): Promise<strin
   return files.sort();
 }
 
-/** Undefined past a limit. */
-export async function readReports(files: string[]): Promise<string[] | undefined> {
-  if (files.length > REPORT_LIMITS.files) return undefined;
-  const texts: string[] = [];
+async function* textsOf(files: string[]): AsyncGenerator<string> {
   let bytes = 0;
   for (const file of files) {
     bytes += (await stat(file)).size;
-    if (bytes > REPORT_LIMITS.bytes) return undefined;
-    texts.push(await readFile(file, "utf8"));
+    if (bytes > REPORT_LIMITS.bytes || files.length > REPORT_LIMITS.files) throw new ReportTooLarge();
+    yield readFile(file, "utf8");
   }
-  return texts;
+}
+
+async function testsOf(
+  texts: AsyncIterable<string> | string[],
+  redact: Redact,
+): Promise<NonNullable<Observation["tests"]>> {
+  const tests: NonNullable<Observation["tests"]> = [];
+  for await (const text of texts) {
+    for (const test of observedTests(parseTestReport(redact(text))) ?? []) tests.push(test);
+    if (tests.length > REPORT_LIMITS.tests) throw new ReportTooLarge();
+  }
+  return tests;
 }

@@ -8,7 +8,6 @@ import type { CheckResult } from "../../core/checks.ts";
 import { judge, type Observation } from "../../core/judge.ts";
 import { isRed } from "../../core/stages/commands.ts";
 import type { PlannedCheck } from "../../core/steps.ts";
-import { REPORT_LIMITS } from "../../formats/limits.ts";
 import { checkIsAbsent, missingProgram } from "../../host/detect/index.ts";
 import { Budget } from "../../host/log-budget.ts";
 import { readJson } from "../../host/outsiders.ts";
@@ -16,7 +15,7 @@ import { runShell } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
 import { commandOptions, describeEnding, prepareSlot, SetupFailure } from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
-import { Head, observe, readReports, reportFiles } from "./check-output.ts";
+import { Head, observe, REPORTS_TOO_LARGE, reportFiles } from "./check-output.ts";
 import { type Performer, type StepContext, slotUse, withLog } from "./context.ts";
 
 const SCRIPT_PLACES = [
@@ -32,7 +31,6 @@ const SCRIPT_PLACES = [
   "bin/",
   "tools/",
 ];
-const REPORTS_TOO_LARGE = `Its reports are more than ${REPORT_LIMITS.bytes / 2 ** 20} MiB or ${REPORT_LIMITS.files} files. Leave the tests' output out of them, or narrow "report".`;
 const observations = new Budget(/\.json$/);
 
 export interface Round {
@@ -260,13 +258,12 @@ class Runner {
         onStdout: stdout.take,
         onStderr: stderr.take,
       });
-      const reports = await readReports(await reportsNow());
-      if (!reports) log.write(`\n${REPORTS_TOO_LARGE}\n`);
-      const output = log.tail();
+      const printed = { exit: ending.exit, stdout, stderr, tail: log.tail() };
+      const observed = await observe(printed, report ? await reportsNow() : undefined, redact);
+      const output = observed ? printed.tail : REPORTS_TOO_LARGE;
       log.write(`\n$ ${command}\nexit status ${ending.exit ?? "none"}, on tree ${tree}\n`);
       // Reports that were not read could hide a failure, so then the check counts as not run.
-      const printed = { exit: reports ? ending.exit : null, stdout, stderr, tail: output };
-      const seen = observe(printed, report ? (reports ?? []) : undefined, redact);
+      const seen = observed ?? { exit: null, failures: [output] };
       await this.keep(name, seen);
       const verdict = judge(check.excuse, seen, this.baseline(check));
       return {

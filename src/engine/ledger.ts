@@ -55,7 +55,13 @@ export class Ledger {
     this.file = ino;
     if (this.state && Number(size) === this.end) return this.state;
     const following = this.state !== undefined;
-    const { records, end } = await readJournal<Event>(this.folder.journal, this.end);
+    const read = await readJournal<Event>(this.folder.journal, this.end).catch((error) => {
+      if (!following) throw error;
+      // A record whose sync failed is cut off again, and may have been read here in between.
+      this.forget();
+    });
+    if (!read) return this.catchUp();
+    const { records, end } = read;
     const entries: Entry[] = [];
     for (const record of records) {
       this.state = fold(this.state, record);

@@ -10,13 +10,18 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  unlinkSync,
   watch,
   writeFileSync,
 } from "node:fs";
 import { join, parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { awakeNow } from "./awake-clock.ts";
+import { explainWrite } from "./disk.ts";
 import { isAlive, ownIdentity, type ProcessIdentity } from "./identity.ts";
+import { leaseHolder } from "./lease.ts";
+import type { RunFolder } from "./run-folder.ts";
 
 export type Delivery = { delivered: true; refusal?: string } | { delivered: false };
 
@@ -31,6 +36,10 @@ interface Letter {
 
 /** For file systems that cannot be watched. */
 const POLL_MS = 500;
+const OTHER_HOST_MS = 5000;
+/** Sending it again unasked could add one amendment twice. */
+const UNANSWERED =
+  "The process that drives this run took the request, and gave no answer. Look at the run's history, and ask again if the request is not there.";
 let sent = 0;
 
 /** For the holder of the run's lease. Stopping waits for the requests in hand, so stop before releasing. */
@@ -59,36 +68,60 @@ export function serveInbox(folder: string, handle: Handler): () => Promise<void>
   };
 }
 
-/**
- * `delivered: false` means that nobody will act on the request from now on. An owner that was killed while
- * handling it may already have recorded it.
- */
+/** Hands a request to whoever holds a run's lock. */
+export function sendToOwner(
+  { lock, inbox }: Pick<RunFolder, "lock" | "inbox">,
+  request: unknown,
+): Promise<Delivery> {
+  const began = awakeNow();
+  return sendToInbox(inbox, request, () => {
+    const owner = leaseHolder(lock);
+    // Whether it still runs cannot be seen from here, and a container that was replaced never answers.
+    if (owner && owner.host !== ownIdentity().host && awakeNow() - began > OTHER_HOST_MS)
+      throw new UserError(
+        `This run is held by process ${owner.pid} on ${owner.host}, which does not answer. If that is gone for good, remove ${lock}, and try again.`,
+      );
+    return owner !== undefined;
+  });
+}
+
+/** `delivered: false` means that nobody has acted on the request or ever will, so it is safe to send again. */
 export async function sendToInbox(
   folder: string,
   request: unknown,
   ownerAlive: () => boolean,
 ): Promise<Delivery> {
-  mkdirSync(folder, { recursive: true });
   // Names sort in the order of sending.
   const stem = join(folder, `${Date.now()}-${String(sent++).padStart(9, "0")}-${randomUUID().slice(0, 8)}`);
-  post({ sender: ownIdentity(), request }, `${stem}.draft`, `${stem}.request`);
   // Looked for in the order of the renames, so that a request on the move is not missed.
   const underWay = (): boolean => existsSync(`${stem}.request`) || existsSync(`${stem}.taken`);
   try {
+    mkdirSync(folder, { recursive: true });
+    post({ sender: ownIdentity(), request }, `${stem}.draft`, `${stem}.request`);
     for (let pause = 2; underWay(); pause = Math.min(pause * 2, 50)) {
       if (!ownerAlive()) {
-        rmSync(`${stem}.request`, { force: true });
+        if (withdraw(`${stem}.request`)) return { delivered: false };
         // A successor may have taken it just now, and is then worth waiting for.
         if (!ownerAlive()) break;
       }
       await sleep(pause);
     }
-    const reply = read(`${stem}.reply`);
-    if (!reply) return { delivered: false };
-    return reply.refusal === undefined ? { delivered: true } : { delivered: true, refusal: reply.refusal };
+    const { refusal } = read(`${stem}.reply`) ?? { refusal: UNANSWERED };
+    return refusal === undefined ? { delivered: true } : { delivered: true, refusal };
+  } catch (error) {
+    throw explainWrite(error, folder);
   } finally {
-    for (const state of ["request", "taken", "reply"]) rmSync(`${stem}.${state}`, { force: true });
+    for (const state of ["draft", "request", "taken", "reply"]) withdraw(`${stem}.${state}`);
   }
+}
+
+function withdraw(path: string): boolean {
+  return (
+    attempt(() => {
+      unlinkSync(path);
+      return true;
+    }) ?? false
+  );
 }
 
 async function answer(stem: string, handle: Handler): Promise<void> {

@@ -63,7 +63,10 @@ test("a request whose owner died handling it is not handled again, and its sende
   await owner.nextLine();
   await owner.kill();
   const handled = serve(folder);
-  expect([await sending, handled]).toEqual([{ delivered: false }, []]);
+  expect([await sending, handled]).toEqual([
+    { delivered: true, refusal: expect.stringContaining("no answer") },
+    [],
+  ]);
 });
 
 test("stopping waits for the request in hand", async () => {

@@ -7,8 +7,11 @@ import { judgeFileCommand } from "./file-commands.ts";
 import { forbidden } from "./forbidden.ts";
 import { type Place, strictest, type Verdict } from "./place.ts";
 import { expand, type Part, readLine, textOf, UNKNOWN } from "./shell-line.ts";
+import { refuseWritesOutside } from "./write-targets.ts";
 
 const MOST_FOLDERS = 16;
+/** No system starts a command that is much longer. */
+export const LONGEST_COMMAND = 128 * 1024;
 const ASSIGNMENT = /^\w+=/;
 /** These change how a tool reports, and not what it runs. */
 const HARMLESS_ASSIGNMENT =
@@ -20,6 +23,8 @@ const WRAPPER_OPTION_WITH_VALUE = /^-[ugknIPs]$/;
 export const SHELL = /^((\/usr)?\/bin\/)?(ba|z|da)?sh$/;
 
 export function judgeCommand(command: string, folder: string, place: Place, approved: string[]): Verdict {
+  if (command.length > LONGEST_COMMAND)
+    return { refuse: "The command is too long. Put it in a file, and run that." };
   const start = resolveLinks(place.slot, folder);
   if (start === undefined) return "ask";
   const inSlot = place.holds(folder);
@@ -108,6 +113,8 @@ function judgeWords(entries: ParseEntry[], from: string, place: Place, approved:
   const reason = forbidden(written);
   if (reason) return { refuse: reason };
   const words = entries.slice(1).flatMap((entry) => expand(entry, from));
+  const outside = refuseWritesOutside(program, words, from, place);
+  if (outside) return outside;
   if ([program, ...words].some((word) => word.includes(UNKNOWN))) return "ask";
   return (
     judgeFileCommand(program, words, from, place) ?? judgeBuildTool(program, words, from, place) ?? "ask"

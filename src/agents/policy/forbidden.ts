@@ -2,6 +2,8 @@
 const PUSHING = "Nothing is pushed or published from here. The user delivers the work when the run is over.";
 const MOVING_REFS =
   "Leave branches, tags and the stash alone. Only the files in your folder count, and Stepwell commits them.";
+const CONFIGURING =
+  "Leave the user's own settings and programs alone. Change only the project in your folder.";
 const STEERING = "Only a person steers Stepwell. If you need a decision, say so in your result.";
 
 /** By program: what its words, less the options, start with or hold. */
@@ -28,6 +30,7 @@ export function forbidden(command: string[]): string | undefined {
   if (runner) return forbidden(command.slice(runner.trim().split(" ").length));
   if (program === "stepwell") return STEERING;
   if (program === "git") return forbiddenGit(words);
+  if (changesTheMachine(program, words)) return CONFIGURING;
   if (/^(docker|podman)$/.test(program) && words.includes("--push")) return PUSHING;
   const isOperand = (word: string): boolean => !/^[-+]/.test(word);
   // pnpm's -w takes no value and npm's does, so both readings count.
@@ -44,7 +47,24 @@ function forbiddenGit([verb = "", ...words]: string[]): string | undefined {
   if (verb.startsWith("-")) return forbiddenGit(words.slice(GIT_OPTIONS_WITH_VALUE.test(verb) ? 1 : 0));
   if (/^(push|send-pack)$/.test(verb) || (/^(lfs|subtree)$/.test(verb) && words[0] === "push"))
     return PUSHING;
+  if (verb === "config" && setsSharedConfig(words)) return CONFIGURING;
   return movesRefs(verb, words) ? MOVING_REFS : undefined;
+}
+
+function setsSharedConfig(words: string[]): boolean {
+  const operands = words.filter((word) => !word.startsWith("-"));
+  const has = (option: RegExp): boolean => words.some((word) => option.test(word));
+  if (!has(/^--(gl|sy)/) || has(/^--get/) || /^(get|list)$/.test(operands[0] ?? "")) return false;
+  return operands.length > 1 || operands[0] === "edit" || has(/^(-e|--(ed|unset|rem))/);
+}
+
+function changesTheMachine(program: string, words: string[]): boolean {
+  const line = words.join(" ");
+  if (program === "go") return /^env (.* )?-[wu]( |$)/.test(line);
+  if (!/^(npm|pnpm|yarn|bun|pip3?)$/.test(program) || /--location[= ]project|--site/.test(line)) return false;
+  const global = /(^| )(-g|--global|global|--location[= ]global)( |$)/.test(line);
+  const installs = /^((-\S+|global) )*(i|install|add|rm|remove|uninstall|update|link)( |$)/.test(line);
+  return (global && installs) || /^config (set|delete|unset|edit)( |$)/.test(line);
 }
 
 function movesRefs(verb: string, words: string[]): boolean {

@@ -29,7 +29,7 @@ const REDIRECTIONS = new Map<string, "writes" | "reads">([
   ["<", "reads"],
 ]);
 /** Redirections that write no file. */
-const HARMLESS_REDIRECTIONS = /[ \t]+(?:2>&1|1?>&2|[12]?>[ \t]?\/dev\/null)(?=$|[ \t\n;|&])/g;
+const HARMLESS_REDIRECTIONS = /(?<![ \t])[ \t]+(?:2>&1|1?>&2|[12]?>[ \t]?\/dev\/null)(?=$|[ \t\n;|&])/g;
 
 /** Other ways to write `>`. Shells disagree on them, so they are read only to refuse a target. */
 const LOOSE_WRITES = /&>>?|>\||>&(?![\s\d-]*(?:$|[\s;|&]))/g;
@@ -68,14 +68,15 @@ export function readLine(written: string): Line {
   // Windows shells expand and escape differently from the one that the parser knows.
   if (process.platform === "win32" && /[%^\\'@\n#]/.test(written)) exact = false;
   // Where any other here-document ends is not known.
-  const text = (exact ? line : line.replace(/(<<.*)\n[\s\S]*/, "$1").replace(LOOSE_WRITES, ">"))
+  const text = (exact ? line : line.replace(/(<<[^\n]*)[\s\S]*/, "$1").replace(LOOSE_WRITES, ">"))
     .replace(HARMLESS_REDIRECTIONS, " ")
     .replace(QUOTED_OR_BREAK, (found) => LINE_BREAKS.get(found) ?? found);
   let entries: ParseEntry[];
   try {
-    entries = parse(text, () => {
+    entries = parse(text, (name) => {
       exact = false;
-      return UNKNOWN;
+      // Known well enough to refuse a write there.
+      return name === "HOME" ? "~" : UNKNOWN;
     });
   } catch {
     return { parts: [], exact: false, chained: false };

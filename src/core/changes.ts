@@ -19,7 +19,7 @@ export interface FileChange {
   added: string[];
   removed: string[];
   /** For a binary file, the runs of text in it on each side, in which to look for secrets. */
-  strings?: { added: string[]; removed: string[] };
+  strings?: Record<"added" | "removed", () => Iterable<string>>;
   /** It is past the limit on a change's size, so nothing is known of its content. */
   unread?: boolean;
   /** The whole text on each side. Given only for files for which `needsWholeText` holds. */

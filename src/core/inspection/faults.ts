@@ -52,7 +52,7 @@ function hasConflictMarkers({ path, added }: FileChange): boolean {
 }
 
 function addedSecret(change: FileChange, findSecret: FindSecret): string | undefined {
-  const { added, removed } = change.strings ?? change;
+  const { added, removed } = change.strings ? suspectStrings(change.strings, findSecret) : change;
   // A line that only moved was not added by this task.
   const lines = unmatched(added, removed, (line) => line.trim());
   if (change.status === "added" || change.status === "renamed") lines.push(change.path);
@@ -66,6 +66,20 @@ function addedSecret(change: FileChange, findSecret: FindSecret): string | undef
     if (kind && !isEmptyKey) return kind;
   }
   return undefined;
+}
+
+/** Only these are gathered, since a large file has millions. A program that parses keys holds a key's bare header. */
+function suspectStrings(
+  { added, removed }: NonNullable<FileChange["strings"]>,
+  findSecret: FindSecret,
+): Pick<FileChange, "added" | "removed"> {
+  const among = (runs: Iterable<string>): string[] => {
+    const suspects = new Set<string>();
+    for (const run of runs) if (findSecret(run) && !/^[^\n]*KEY-----\s*$/.test(run)) suspects.add(run);
+    return [...suspects];
+  };
+  const found = among(added());
+  return { added: found, removed: found.length > 0 ? among(removed()) : [] };
 }
 
 function addsEnvFile({ path, status, added }: FileChange): boolean {

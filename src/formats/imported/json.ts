@@ -9,11 +9,9 @@ import {
 } from "jsonc-parser";
 import { z } from "zod";
 import { oneLine, printable } from "../../core/text.ts";
-import { Refusal } from "../limits.ts";
+import { jsonExcess } from "../json-limits.ts";
+import { PLAN_LIMITS, Refusal, tooMany } from "../limits.ts";
 import type { Mark } from "./draft.ts";
-
-/** Far below what would exhaust the stack of the code that walks a value. */
-const DEEPEST = 200;
 
 export const Id = z.union([z.string(), z.number()]).transform((id) => printable(String(id)).trim());
 /** Agents write these fields as text, as a list or as an object. */
@@ -45,24 +43,26 @@ export function marksAt(node: Node | undefined, done: unknown, open: unknown): M
 }
 
 function treeOf(text: string, errors: ParseError[]): Node | undefined {
-  const isDeep = (node: Node, depth: number): boolean =>
-    depth > DEEPEST || !!node.children?.some((each) => isDeep(each, depth + 1));
+  const excess = jsonExcess(text);
+  if (excess) throw new Refusal(`This JSON ${excess}. Flatten or split it.`, { line: 1 });
   try {
     // A space keeps every offset where it was.
-    const root = parseTree(text.replace(/^\ufeff/, " "), errors, { allowTrailingComma: true });
-    if (!root || !isDeep(root, 0)) return root;
+    return parseTree(text.replace(/^\ufeff/, " "), errors, { allowTrailingComma: true });
   } catch (error) {
+    // Brackets that do not match can nest further than they seem to.
     if (!(error instanceof RangeError)) throw error;
+    return undefined;
   }
-  throw new Refusal("This JSON is nested too deeply to be a plan. Flatten it.", { line: 1 });
 }
 
 export class Json {
   readonly root: Node;
-  private readonly starts: number[];
+  private readonly starts = [0];
 
   constructor(text: string) {
-    this.starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    for (const end of text.matchAll(/\r\n?|\n/g))
+      if (this.starts.push(end.index + end[0].length) > PLAN_LIMITS.lines)
+        throw new Refusal(tooMany("lines", PLAN_LIMITS.lines), {});
     const errors: ParseError[] = [];
     const root = treeOf(text, errors);
     const [error] = errors;

@@ -47,6 +47,15 @@ export interface Diff {
   files: { path: string; before: FileVersion | null; after: FileVersion | null }[];
 }
 
+export interface OpenedCheck {
+  folder: string;
+  command: string;
+  /** Those that Stepwell gives a check. */
+  variables: Record<string, string>;
+  /** False if git has pruned the tree that was checked, and the folder holds the nearest that is left. */
+  exact: boolean;
+}
+
 export interface FileVersion {
   commit: string;
   path: string;
@@ -70,6 +79,12 @@ export interface Project {
   report(run?: string): Promise<{ path: string; markdown: string }>;
   diff(run: string, scope?: DiffScope): Promise<Diff>;
   readFile(version: FileVersion): Promise<Uint8Array>;
+  /** Where each line of one version of a file is in another, and whether it was changed on the way. */
+  followLines(
+    from: FileVersion,
+    to: FileVersion,
+    lines: number[],
+  ): Promise<{ line: number; changed: boolean }[]>;
   /** Reports changes to any run of the repository, whoever drives it, until the result is called. */
   watch(listener: (change: Change) => void): () => void;
 
@@ -99,9 +114,11 @@ export interface Project {
 
   /**
    * Checks the run's tip out in a folder of its own, with set-up done, and returns the folder.
-   * With `task`, the tree on which that task's checks last ran instead.
+   * With `task`, the folder of `openCheck` instead.
    */
   open(run?: string, task?: string): Promise<string>;
+  /** The same for the tree on which a task's check ran: the one that wrote `log`, else the last that failed. */
+  openCheck(run: string, task: string, log?: string): Promise<OpenedCheck>;
   /** Removes what is merged or saved elsewhere. Says what went, and what stayed and why. */
   clean(run?: string): Promise<{ removed: string[]; kept: string[] }>;
   /** Writes `.stepwell/config.json` from what the scan detects. Refuses to overwrite one. */

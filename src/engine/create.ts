@@ -1,4 +1,4 @@
-import { cp, realpath, rm, writeFile } from "node:fs/promises";
+import { cp, realpath, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../core/errors.ts";
@@ -11,9 +11,11 @@ import type { State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
+import { explainWrite } from "../host/disk.ts";
 import { listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { commitTree, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
+import { waitForLease } from "../host/lease.ts";
 import { formatProblems, loadPlan } from "../host/plan-source.ts";
 import { PRESETS } from "../host/presets.ts";
 import type { RunFolder } from "../host/run-folder.ts";
@@ -106,8 +108,17 @@ async function sortMarked(
   };
 }
 
+/** One at a time, or the same plan given twice at once would make two runs. */
+export async function createOrContinue(creation: Creation, options: RunOptions, seed: Seed): Promise<string> {
+  const path = join(creation.repository.common, "stepwell-creating");
+  const { lease } = await waitForLease([path], new AbortController().signal).catch((error) => {
+    throw explainWrite(error, creation.repository.common);
+  });
+  return findOrCreate(creation, options, seed).finally(() => lease.release());
+}
+
 /** Everything that can be refused is looked at before anything is made. */
-export async function createOrContinue(
+async function findOrCreate(
   { repository, editor, known }: Creation,
   options: RunOptions,
   seed: Seed,
@@ -164,7 +175,6 @@ export async function createOrContinue(
     const at = Date.now();
     const source = seed.source ?? { path: folder.plan, digest: "" };
     await Promise.all([
-      writeFile(folder.created, String(at)),
       seed.copyInto?.(folder, redact),
       ...[...copies].map(([name, file]) => cp(file, join(folder.context, name), { dereference: true })),
     ]);
@@ -183,7 +193,7 @@ export async function createOrContinue(
     return folder.run;
   } catch (error) {
     await rm(folder.path, { recursive: true, force: true });
-    throw error;
+    throw explainWrite(error, folder.path);
   }
 }
 

@@ -9,7 +9,7 @@ import { oneLine, some } from "../core/text.ts";
 import { isAtRest, type Presence, runView } from "../core/views/run.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 import { findRepository, type Repository } from "../host/git/repository.ts";
-import { sendToInbox } from "../host/inbox.ts";
+import { sendToOwner } from "../host/inbox.ts";
 import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
@@ -21,7 +21,7 @@ import type { Session } from "./session.ts";
 import { watchRuns } from "./watcher.ts";
 
 const FOLLOW_MS = 100;
-const LONGEST_TEXT = 20_000;
+export const LONGEST_TEXT = 20_000;
 
 export async function openProject(folder: string, options: ProjectOptions): Promise<Project> {
   return new LocalProject(await findRepository(folder, options.env), folder, options);
@@ -149,6 +149,10 @@ class LocalProject implements Project {
     return (await this.repository.git.readObjects([`${commit}:${path}`]))[0] ?? new Uint8Array();
   }
 
+  async followLines(from: FileVersion, to: FileVersion, lines: number[]): ReturnType<Project["followLines"]> {
+    return (await import("./review.ts")).followLines(this.repository, from, to, lines);
+  }
+
   watch(listener: (change: Change) => void): () => void {
     this.listeners.add(listener);
     this.stopWatching ??= watchRuns(this.repository, (run) => {
@@ -250,7 +254,8 @@ class LocalProject implements Project {
 
   async steer(run: string, request: Request): Promise<void> {
     refuseIfStartedByRun(this.repository);
-    if (JSON.stringify(request).length > LONGEST_TEXT)
+    const parts = request.type === "comments" ? request.comments : [request];
+    if (parts.some((part) => JSON.stringify(part).length > LONGEST_TEXT))
       throw new UserError(
         `That text is over ${LONGEST_TEXT} characters. Put it in a file, and name the file.`,
       );
@@ -276,7 +281,7 @@ class LocalProject implements Project {
 
   /** Gives a request to whoever owns the run, or becomes its owner for one turn. Returns the refusal, if any. */
   private async hand(ledger: Ledger, request: Request): Promise<string | undefined> {
-    const { run, lock, inbox } = ledger.folder;
+    const { run } = ledger.folder;
     for (;;) {
       const session = this.sessions.get(run);
       if (session) return session.request(request);
@@ -286,7 +291,7 @@ class LocalProject implements Project {
         return ledger.record({ type: "request", request: redacted, unattended: true });
       });
       if (recorded) return "refusal" in recorded.result ? recorded.result.refusal.message : undefined;
-      const delivery = await sendToInbox(inbox, request, () => leaseHolder(lock) !== undefined);
+      const delivery = await sendToOwner(ledger.folder, request);
       if (delivery.delivered) return delivery.refusal;
     }
   }
@@ -294,6 +299,11 @@ class LocalProject implements Project {
   async open(run?: string, task?: string): Promise<string> {
     const state = await this.stateWithTask(run, task);
     return (await import("./afterwards.ts")).openResult(this.repository, state, task);
+  }
+
+  async openCheck(run: string, task: string, log?: string): ReturnType<Project["openCheck"]> {
+    const state = await this.stateWithTask(run, task);
+    return (await import("./afterwards.ts")).openCheck(this.repository, state, task, log);
   }
 
   async clean(run?: string): ReturnType<Project["clean"]> {

@@ -9,8 +9,10 @@ export interface Context {
   directory?: string;
 }
 
+/** Some CI runners give a job a terminal, at which a prompt would wait for ever. */
 export function onTerminal(context: Context): boolean {
-  return !context.json && process.stdout.isTTY === true && process.env.TERM !== "dumb";
+  const { TERM, CI = "" } = process.env;
+  return !context.json && process.stdout.isTTY === true && TERM !== "dumb" && /^(?:|0|false)$/i.test(CI);
 }
 
 /** Whether someone can answer a prompt. */

@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { messageOf } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
@@ -21,7 +22,7 @@ export interface Drive {
   requests?: Request[];
 }
 
-async function openDisplay(context: Context, options: TerminalOptions): Promise<Display> {
+export async function openDisplay(context: Context, options: TerminalOptions): Promise<Display> {
   if (!onTerminal(context)) return context.json ? jsonDisplay : plainDisplay;
   const { TerminalDisplay } = await import("./display/terminal.ts");
   return new TerminalDisplay(options);
@@ -58,7 +59,9 @@ async function showDrive({
 export async function summarize(context: Context, project: Project, view: RunView): Promise<void> {
   // A report that cannot be written changes nothing about how the run ended.
   const report = hasEnded(view)
-    ? await project.report(view.run).catch((error) => warn(`The report was not written: ${messageOf(error)}`))
+    ? await project
+        .report(view.run)
+        .catch((error) => warn(t`The report was not written: ${messageOf(error)}`))
     : undefined;
   if (context.json) printJson({ type: "status", ...view });
   else print(["", ...summaryLines(view, commandLineFor(context, view.run), report?.path)]);

@@ -1,65 +1,63 @@
-export const OVERVIEW = `
-Examples:
-  stepwell start add password reset    answer questions, approve a plan, watch it run
-  stepwell run plan.md --agent claude  run a plan that you already have
-  stepwell deliver --merge             merge the finished branch
+// How help is laid out, in any language and at any width.
+import { t } from "@vscode/l10n";
+import type { HelpConfiguration } from "commander";
+import { color } from "./output.ts";
+import { annotated } from "./render/command-line.ts";
+import { padded, wrapped } from "./render/width.ts";
 
-Exit status:
-  0 done   1 failed or cancelled   2 bad usage or input
-  3 waiting at a gate or paused    130 interrupted`;
+/** Below this, a description goes under its term. */
+const NARROWEST_DESCRIPTION = 34;
 
-const examples = (...lines: string[]): string =>
-  `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+function helpWidth(): number {
+  return process.stdout.isTTY ? Math.min(process.stdout.columns, 120) : 80;
+}
 
-export const EXAMPLES: Partial<Record<string, string>> = {
-  start: `${examples(
-    "stepwell start let users reset their password",
-    "stepwell start docs/prd.pdf --agent claude",
-    "stepwell start --quick fix the typo in the README",
-  )}
+function paragraph(text: string): string {
+  return wrapped(text, helpWidth()).join("\n");
+}
 
-On a terminal, questions are asked as prompts. Without one, the run stops at the
-first, prints the commands that answer it, and exits 3.`,
-  run: `${examples(
-    "stepwell run plan.md",
-    'stepwell run plan.md --agent claude --check "npm test" --jobs 4',
-    'stepwell run TODO.md --independent --agent-command "./my-agent.sh"',
-    "stepwell run plan.md --yes --json > events.jsonl",
-  )}
+export function helpLayout(): HelpConfiguration {
+  const titles: Record<string, string> = {
+    "Usage:": t`Usage:`,
+    "Options:": t`Options:`,
+    "Global Options:": t`Options:`,
+    "Commands:": t`Commands:`,
+  };
+  return {
+    subcommandTerm: (each) => `${each.name()} ${each.usage().replace(/^\[options] ?/, "")}`.trim(),
+    styleTitle: (title) => color.bold(titles[title] ?? title),
+    boxWrap: paragraph,
+    formatItem(term, termWidth, description) {
+      const beside = helpWidth() - termWidth - 4 >= NARROWEST_DESCRIPTION;
+      const indent = " ".repeat(beside ? termWidth + 4 : 6);
+      const lines = wrapped(description, helpWidth() - indent.length).join(`\n${indent}`);
+      return beside ? `  ${padded(term, termWidth)}  ${lines}` : `  ${term}\n${indent}${lines}`;
+    },
+  };
+}
 
-On a terminal, gates are asked as prompts. Without one, the run does all it can,
-prints each open gate with the command that answers it, and exits 3.`,
-  inspect: examples("stepwell inspect plan.md", "stepwell inspect TODO.md --independent --json"),
-  doctor: `${examples("stepwell doctor", "stepwell doctor --agent claude --yes")}
+export interface Guide {
+  /** Each without the leading `stepwell`, and with what it does. */
+  examples: [command: string, why: string][];
+  note?: string;
+}
 
-Gives each agent one small task, and runs set-up and the checks in a copy of the
-project. Exits 1 if a run could not work.`,
-  status: examples("stepwell status", "stepwell status --run password-reset --json"),
-  log: examples("stepwell log", "stepwell log 1.2", "stepwell log 1.2 --full"),
-  report: examples("stepwell report > report.md"),
-  resume: examples("stepwell resume", "stepwell resume --run password-reset --yes"),
-  answer: `${examples("stepwell answer g1 approve", 'stepwell answer g3 retry --text "Keep the old column"')}
+export function guideText({ examples, note }: Guide): string {
+  const lines = annotated(
+    examples.map(([command, why]) => [command.includes("stepwell") ? command : `stepwell ${command}`, why]),
+    helpWidth(),
+  );
+  return ["", color.bold(t`Examples:`), ...lines, ...(note ? ["", paragraph(note)] : [])].join("\n");
+}
 
-"stepwell status" lists the open gates and their options. A live run acts on the
-answer at once; otherwise "stepwell resume" does.`,
-  retry: examples('stepwell retry 1.2 --text "The fixture is in test/data"'),
-  skip: examples("stepwell skip 1.2"),
-  undo: examples("stepwell undo 1.2"),
-  note: examples("stepwell note 1.2 use the helper in src/dates.js"),
-  "take-over": `${examples("stepwell take-over 1.2")}
-
-A gate names the folder to work in. Its answer hands the task back, to the same
-checks and review as an agent's work.`,
-  brief: examples("stepwell brief 1.2"),
-  replan: examples("stepwell replan keep the old API working too"),
-  mcp: `${examples("stepwell mcp", "stepwell mcp -C ~/code/shop --agent claude")}
-
-The options apply to the runs that a client starts. No tool can set a command.`,
-  "runtime-state": examples("stepwell runtime-state --help", "stepwell runtime-state status --json"),
-  "task-orchestrator-adapter": examples("stepwell task-orchestrator-adapter apply --payload action.json"),
-  open: examples('cd "$(stepwell open)"'),
-  amend: examples('stepwell amend "Show the discount on the receipt"'),
-  deliver: `${examples("stepwell deliver --merge", "stepwell deliver --pr")}
-
-With no option, the branch is kept as it is.`,
-};
+export function exitStatusText(): string {
+  const meanings = {
+    0: t`done`,
+    1: t`failed or cancelled`,
+    2: t`bad usage or input`,
+    3: t`waiting at a gate, or paused`,
+    130: t`interrupted`,
+  };
+  const lines = Object.entries(meanings).map(([status, meaning]) => `  ${padded(status, 3)}  ${meaning}`);
+  return ["", color.bold(t`Exit status:`), ...lines].join("\n");
+}

@@ -1,5 +1,6 @@
 import type { ExitStatus } from "./exit.ts";
 import { reportFailure } from "./failure.ts";
+import { adoptLocale } from "./locale.ts";
 
 /** Runs a command as the whole of this process's work, and exits with its status. */
 export async function runAndExit(command: () => Promise<ExitStatus>): Promise<never> {
@@ -16,6 +17,7 @@ export async function runAndExit(command: () => Promise<ExitStatus>): Promise<ne
     process.stdout.rows ||= 24;
   }
 
+  if (!json) adoptLocale(process.env);
   const status = await command().catch((error: unknown) => reportFailure(error, json));
 
   // Exiting outright would cut short what is still on its way into a pipe.

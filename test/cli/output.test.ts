@@ -62,26 +62,67 @@ test.for(["--json status", "status --json", "stauts --json"])(
   },
 );
 
-test("escapes in titles and in an agent's output never reach the terminal", async () => {
-  const hostile = "\u001b[2J\u001b]0;retitled\u0007\u009b31m\u202e";
+test("titles and an agent's output stay text for a terminal and for a CI runner", async () => {
+  const hostile = "\u001b[2J\u001b]8;;https://example.invalid\u001b\\\u001b]0;retitled\u0007\u009b31m\u202e";
+  const said = `${hostile}50%\r::error::one\n  ::add-mask::two\nx ##[error]three ##vso[task.complete]\n`;
   const user = await newUser({
-    "plan.md": planOf(`Plain ${hostile}<b>title</b>`).replace("Diary", `Diary${hostile}`),
+    "plan.md": planOf(`Plain ${hostile}<b>title</b> ##[group]`).replace(
+      "Diary",
+      `::warning::Diary${hostile}`,
+    ),
+    "said.txt": said,
+    "result.json": JSON.stringify({ outcome: "done", summary: said }),
   });
+  const agent = 'cat said.txt; cp said.txt copy.txt; cp result.json "$STEPWELL_RESULT"';
+  const started = await user.stepwell(
+    "run",
+    "plan.md",
+    "--agent-command",
+    agent,
+    "--check",
+    "cat said.txt",
+    "--no-review",
+    "--yes",
+  );
   const commands = [
-    user.runPlan,
-    ["resume", "--yes"],
-    ["inspect", "plan.md"],
-    ["status"],
-    ["status", "--json"],
-    ["list"],
-    ["log", "1.1", "--full"],
-    ["report"],
+    "inspect plan.md",
+    "status",
+    "status 1.1",
+    "status --json",
+    "status Plain",
+    "list",
+    "log 1.1 --full",
+    "log 1.1 --follow",
+    "watch",
+    "diff",
+    "report",
   ];
-  let output = "";
-  for (const command of commands) output += Object.values(await user.stepwell(...command)).join("\n");
+  const shown = await Promise.all(commands.map((line) => user.stepwell(...line.split(" "))));
+  const json = await user.stepwell("log", "--full", "--json");
+  const output = [started, json, ...shown].map(({ stdout, stderr }) => stdout + stderr).join("");
   expect(output).toContain("<b>title</b>");
-  expect(output).toContain("Writing task 1.1");
-  for (const character of "\u001b\u0007\u009b\u202e") expect(output).not.toContain(character);
+  expect(output).toContain("50%\n  \\::error::one\n");
+  expect(output).toContain("+^[[2J^[]8;;");
+  expect(output).toContain("<U+202E>50%^M::error::one");
+  for (const character of "\u001b\u0007\u009b\u202e\r") expect(output).not.toContain(character);
+  expect(output).not.toMatch(/^\s*::|##(?:vso)?\[/m);
+  expect(JSON.parse(json.stdout).logs[0].text).toContain("x ##[error]three");
+});
+
+test("a Chinese locale changes the help and the labels, and never the JSON", async () => {
+  const user = await newUser();
+  await user.stepwell(...user.runPlan);
+  const chinese = { LANG: "zh_CN.UTF-8" };
+  expect((await user.stepwellWith(chinese, "run", "--help")).stdout).toContain("同时进行的任务数");
+  expect((await user.stepwellWith(chinese, "status")).stdout).toContain("等你处理");
+  expect((await user.stepwellWith({ ...chinese, LC_ALL: "C" }, "status")).stdout).toContain(
+    "waiting for you",
+  );
+  for (const args of [
+    ["status", "--json"],
+    ["stauts", "--json"],
+  ])
+    expect(await user.stepwellWith(chinese, ...args)).toEqual(await user.stepwell(...args));
 });
 
 test("a run goes on to its end after the reader of its output has gone", async () => {

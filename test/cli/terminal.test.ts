@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { CTRL_C, ENTER, eventually, newUser, UP } from "./user.ts";
+import { CTRL_C, ENTER, newUser, UP } from "./user.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const COLOUR = /\u001b\[(3|9)\dm/;
@@ -25,6 +25,14 @@ describe.skipIf(process.platform === "win32")("on a terminal", () => {
     expect((await user.status()).gates).toHaveLength(1);
   });
 
+  test.for([{ CI: "true" }, { TERM: "dumb" }])("with %o nothing prompts or moves the cursor", async (env) => {
+    const user = await newUser();
+    const { status, stdout } = await user.startOnTerminal(user.runPlan, env).ended;
+    expect(status).toBe(3);
+    expect(stdout).toContain("stepwell answer g1 approve");
+    expect(stdout).not.toContain("\u001b");
+  });
+
   test("Ctrl-C at a prompt exits 130, and an Enter typed before it answered nothing", async () => {
     const user = await newUser();
     const run = user.startOnTerminal(user.runPlan);
@@ -43,14 +51,14 @@ describe.skipIf(process.platform === "win32")("on a terminal", () => {
     expect((await run.ended).status).toBe(0);
   });
 
-  test("other work goes on while a prompt waits, and free text reaches the agent", async () => {
+  test("other work goes on and shows while a prompt waits, and free text reaches the agent", async () => {
     const user = await newUser();
     user.tellAgent("block-1.1");
     user.tellAgent("hold-1.2");
     const run = user.startOnTerminal([...user.runPlan, "--yes", "--jobs", "2"]);
     await run.sees("Later");
     user.releaseAgent("hold-1.2");
-    await eventually(async () => expect((await user.status()).tasks[1]?.commit).toBeTruthy());
+    await run.sees("1.2 landed as");
 
     const gate = await user.openGate();
     run.child.stdin.write(ENTER);

@@ -39,12 +39,14 @@ test("a folder that is no repository cannot run a plan, but can inspect one", as
 
 test.for<[string, RegExp]>([
   ["stauts", /Did you mean status/],
+  ["help stauts", /Did you mean status/],
+  ["continue", /Did you mean resume/],
   ["run plan.md --jbos 2", /Did you mean --jobs/],
   ["run", /plan[\s\S]*stepwell run --help/],
   ["run plan.md --jobs 0", /whole number/],
   ["run plan.md --agent one --agent-command other", /cannot be used with/],
   ["deliver --merge --pr", /cannot be used with/],
-  ["status extra", /too many arguments/],
+  ["list extra", /too many arguments/],
   ["status", /no run/i],
   ["status --run", /argument missing/],
   ["status --run nothing", /nothing|no run/i],

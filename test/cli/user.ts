@@ -107,6 +107,7 @@ export async function newUser(files: Record<string, string> = { "plan.md": planO
     stepwell,
     status,
     start: (...args: string[]): Running => launch(bin, args),
+    stepwellWith: (env: object, ...args: string[]): Promise<Ending> => launch(bin, args, env).ended,
     startOnTerminal(args: string[], env: object = {}): Running {
       const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], {
         encoding: "utf8",

@@ -1,8 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
-import { keyOf, languageOf, translator } from "../../src/core/language.ts";
+import cli from "../../resources/l10n/cli.zh-cn.json";
+import { languageOf, translator } from "../../src/core/language.ts";
 import { documents } from "../../src/core/locales/zh/documents.ts";
 import { options } from "../../src/core/locales/zh/options.ts";
 import { page } from "../../src/core/locales/zh/page.ts";
@@ -10,15 +9,7 @@ import { progress } from "../../src/core/locales/zh/progress.ts";
 import { stages } from "../../src/core/locales/zh/stages.ts";
 import { toOptions } from "../../src/core/stages/choices.ts";
 import { quickPlan } from "../../src/core/stages/intake.ts";
-
-const SOURCE = resolve(import.meta.dirname, "../../src");
-
-function sentenceKey(node: ts.Node): string | undefined {
-  if (!ts.isTaggedTemplateExpression(node) || !/(?:^|\.)t$/.test(node.tag.getText())) return undefined;
-  const { template } = node;
-  if (!ts.isTemplateExpression(template)) return template.text;
-  return keyOf([template.head.text, ...template.templateSpans.map(({ literal }) => literal.text)]);
-}
+import { keysIn, withOtherPlaceholders } from "../support/translation-keys.ts";
 
 /** A plain string in an object that has a label or a prompt. */
 function optionKey(node: ts.Node): string | undefined {
@@ -29,27 +20,10 @@ function optionKey(node: ts.Node): string | undefined {
   return inOption && node.name.getText() !== "id" ? node.initializer.text : undefined;
 }
 
-function keysIn(folders: string[], keyAt: (node: ts.Node) => string | undefined): string[] {
-  const keys = new Set<string>();
-  const visit = (node: ts.Node): void => {
-    const key = keyAt(node);
-    if (key) keys.add(key);
-    node.forEachChild(visit);
-  };
-  for (const folder of folders.map((name) => join(SOURCE, name))) {
-    for (const file of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
-      if (!file.endsWith(".ts")) continue;
-      visit(
-        ts.createSourceFile(file, readFileSync(join(folder, file), "utf8"), ts.ScriptTarget.Latest, true),
-      );
-    }
-  }
-  return [...keys];
-}
-
 describe.each([
-  ["sentences", keysIn(["core", "formats", "engine"], sentenceKey), [stages, progress, documents, page]],
+  ["sentences", keysIn(["core", "formats", "engine"]), [stages, progress, documents, page]],
   ["options", keysIn(["core"], optionKey), [options]],
+  ["words of the CLI", keysIn(["cli"]), [cli]],
 ])("the Chinese %s", (_, used, catalogues) => {
   const entries = catalogues.flatMap((catalogue) => Object.entries(catalogue));
 
@@ -58,8 +32,7 @@ describe.each([
   });
 
   test("keep their placeholders", () => {
-    const placeholders = (text: string): string => [...new Set(text.match(/\{\d+\}/g))].sort().join();
-    expect(entries.filter(([key, text]) => placeholders(key) !== placeholders(text))).toEqual([]);
+    expect(withOtherPlaceholders(entries)).toEqual([]);
   });
 });
 

@@ -1,15 +1,17 @@
 // ai-spec-auto's commands. They keep its flags and its exit status, so they are parsed apart from the others.
 import path from "node:path";
 import { text } from "node:stream/consumers";
+import { t } from "@vscode/l10n";
 import { Command, CommanderError, Option } from "commander";
 import * as runtimeState from "../../compat/runtime-state.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
+import { helpLayout } from "../help.ts";
 import { print, printJson, warn } from "../output.ts";
 import { whole } from "../render/layout.ts";
 
 interface Flags {
-  target: string;
+  target?: string;
   json?: boolean;
   payload?: string;
   runPlan?: string;
@@ -17,44 +19,47 @@ interface Flags {
   taskAnchor?: string;
 }
 
-const FLAGS = {
-  payload: ["--payload <file>", "the payload, as JSON"],
-  stdin: ["--stdin", "read the payload from stdin"],
-  runPlan: ["--run-plan <file>", "a run plan, as JSON"],
-  triggerSource: ["--trigger-source <source>", "what started the run"],
-  entry: ["--entry <role>", "the role that started the run"],
-  rawInput: ["--raw-input <text>", "the user's request"],
-  changeId: ["--change-id <id>", "the OpenSpec change"],
-  toRole: ["--to-role <role>", "the role that works now"],
-  nextRole: ["--next-role <role>", "the role after that"],
-  fromRole: ["--from-role <role>", "the role that worked until now"],
-  taskAnchor: ["--task-anchor <file>", "replaces the run's anchor"],
-  status: ["--status <status>", "in place of the usual status"],
-  message: ["--message <text>", "the event's message"],
-  eventType: ["--event-type <type>", "the event's type"],
-  gate: ["--gate <id>", "the gate"],
-  pendingGate: ["--pending-gate <id>", "opens this gate"],
-  clearPendingGate: ["--clear-pending-gate", "drops the pending gate without approving it"],
-  blockedByRole: ["--blocked-by-role <role>", "the role that opened the gate"],
-  resumeToRole: ["--resume-to-role <role>", "the role that works after approval"],
-  requiredUserAction: ["--required-user-action <text>", "what the person has to do"],
-  blockedReason: ["--blocked-reason <text>", "why the run waits"],
-  error: ["--error <text>", "is added to the run's errors"],
-} satisfies Record<string, [flag: string, help: string]>;
+type Action = runtimeState.Change | "bootstrap" | "init" | "status";
 
-const ACTIONS = {
-  bootstrap: "begin a run from --payload or --stdin",
-  init: "begin a run from --run-plan",
-  handoff: "pass the run on --to-role",
-  "gate-blocked": "stop at a --gate",
-  approve: "clear the pending --gate",
-  pause: "pause the run",
-  resume: "carry on after a pause",
-  complete: "end the run as a success",
-  fail: "end the run with an --error",
-  cancel: "end the run as cancelled",
-  status: "show the status, the role, the gate and the last event",
-} satisfies Record<runtimeState.Change | "bootstrap" | "init" | "status", string>;
+const knownFlags = () =>
+  ({
+    payload: ["--payload <file>", t`the payload, as JSON`],
+    stdin: ["--stdin", t`read the payload from stdin`],
+    runPlan: ["--run-plan <file>", t`a run plan, as JSON`],
+    triggerSource: ["--trigger-source <source>", t`what started the run`],
+    entry: ["--entry <role>", t`the role that started the run`],
+    rawInput: ["--raw-input <text>", t`the user's request`],
+    changeId: ["--change-id <id>", t`the OpenSpec change`],
+    toRole: ["--to-role <role>", t`the role that works now`],
+    nextRole: ["--next-role <role>", t`the role after that`],
+    fromRole: ["--from-role <role>", t`the role that worked until now`],
+    taskAnchor: ["--task-anchor <file>", t`replaces the run's anchor`],
+    status: ["--status <status>", t`in place of the usual status`],
+    message: ["--message <text>", t`the event's message`],
+    eventType: ["--event-type <type>", t`the event's type`],
+    gate: ["--gate <id>", t`the gate`],
+    pendingGate: ["--pending-gate <id>", t`opens this gate`],
+    clearPendingGate: ["--clear-pending-gate", t`drops the pending gate without approving it`],
+    blockedByRole: ["--blocked-by-role <role>", t`the role that opened the gate`],
+    resumeToRole: ["--resume-to-role <role>", t`the role that works after approval`],
+    requiredUserAction: ["--required-user-action <text>", t`what the person has to do`],
+    blockedReason: ["--blocked-reason <text>", t`why the run waits`],
+    error: ["--error <text>", t`is added to the run's errors`],
+  }) satisfies Record<string, [flag: string, help: string]>;
+
+const actions = (): Record<Action, string> => ({
+  bootstrap: t`begin a run from --payload or --stdin`,
+  init: t`begin a run from --run-plan`,
+  handoff: t`pass the run on --to-role`,
+  "gate-blocked": t`stop at a --gate`,
+  approve: t`clear the pending --gate`,
+  pause: t`pause the run`,
+  resume: t`carry on after a pause`,
+  complete: t`end the run as a success`,
+  fail: t`end the run with an --error`,
+  cancel: t`end the run as cancelled`,
+  status: t`show the status, the role, the gate and the last event`,
+});
 
 async function readPayload({
   payload,
@@ -85,8 +90,8 @@ function show({ json }: Flags, result: runtimeState.Result): void {
   else print(Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${whole(value)}` : [])));
 }
 
-async function perform(action: keyof typeof ACTIONS, flags: Flags): Promise<runtimeState.Result> {
-  const target = path.resolve(flags.target);
+async function perform(action: Action, flags: Flags): Promise<runtimeState.Result> {
+  const target = path.resolve(flags.target ?? ".");
   const anchor = flags.taskAnchor && (await runtimeState.readJson(path.resolve(flags.taskAnchor)));
   const fields = { ...flags, ...(flags.taskAnchor ? { taskAnchor: anchor } : {}) };
   if (action === "status") return runtimeState.status(target, fields);
@@ -96,7 +101,7 @@ async function perform(action: keyof typeof ACTIONS, flags: Flags): Promise<runt
 
 async function apply(flags: Flags): Promise<void> {
   const { source, payload } = await readPayload(flags);
-  const { action, result } = await runtimeState.apply(path.resolve(flags.target), payload, flags);
+  const { action, result } = await runtimeState.apply(path.resolve(flags.target ?? "."), payload, flags);
   const applied = { ...result, adapter_action: action, adapter_source: source, result };
   show(flags, applied);
 }
@@ -104,11 +109,14 @@ async function apply(flags: Flags): Promise<void> {
 function newProgram(name: string, flags: [flag: string, help: string][]): Command {
   const program = new Command(`stepwell ${name}`)
     .configureOutput({ writeErr: () => {} })
+    .configureHelp(helpLayout())
+    .helpOption("-h, --help", t`show this help`)
+    .helpCommand("help [command]", t`show this help`)
     .exitOverride()
-    .option("--target <folder>", "the project", ".")
-    .option("--run-id <id>", "the run (default: the current one)")
-    .option("--json", "machine output on stdout")
-    .addOption(new Option("--pretty", "readable output (the default)").implies({ json: false }));
+    .option("--target <folder>", t`the project (default: this folder)`)
+    .option("--run-id <id>", t`the run (default: the current one)`)
+    .option("--json", t`machine output on stdout`)
+    .addOption(new Option("--pretty", t`readable output (the default)`).implies({ json: false }));
   for (const [flag, help] of flags) program.option(flag, help);
   return program;
 }
@@ -131,25 +139,23 @@ async function run(program: Command, args: string[]): Promise<ExitStatus> {
 }
 
 export function runRuntimeState(args: string[]): Promise<ExitStatus> {
-  const program = newProgram("runtime-state", Object.values(FLAGS));
-  for (const [action, summary] of Object.entries(ACTIONS)) {
+  const program = newProgram("runtime-state", Object.values(knownFlags()));
+  for (const [action, summary] of Object.entries(actions())) {
     program
       .command(action)
       .description(summary)
-      .configureHelp({ showGlobalOptions: true })
-      .action(async () =>
-        show(program.opts(), await perform(action as keyof typeof ACTIONS, program.opts())),
-      );
+      .configureHelp({ ...helpLayout(), showGlobalOptions: true })
+      .action(async () => show(program.opts(), await perform(action as Action, program.opts())));
   }
   return run(program, args);
 }
 
 export function runAdapter(args: string[]): Promise<ExitStatus> {
-  const program = newProgram("task-orchestrator-adapter", [FLAGS.payload, FLAGS.stdin]);
+  const program = newProgram("task-orchestrator-adapter", [knownFlags().payload, knownFlags().stdin]);
   program
     .command("apply")
-    .description("carry out a bootstrap payload or a runtime action")
-    .configureHelp({ showGlobalOptions: true })
+    .description(t`carry out a bootstrap payload or a runtime action`)
+    .configureHelp({ ...helpLayout(), showGlobalOptions: true })
     .action(() => apply(program.opts()));
   return run(program, args);
 }

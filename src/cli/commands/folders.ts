@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import { printable } from "../../core/text.ts";
 import { type Context, currentProject } from "../context.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
@@ -7,12 +8,12 @@ import { block, paragraphs, whole } from "../render/layout.ts";
 export async function init(context: Context): Promise<ExitStatus> {
   const written = await (await currentProject()).init();
   if (context.json) printJson(written);
-  else print(paragraphs([`Wrote ${whole(written.path)}:`], block(written.text)));
+  else print(paragraphs([t`Wrote ${whole(written.path)}:`], block(written.text)));
   return EXIT.done;
 }
 
-export async function open(context: Context): Promise<ExitStatus> {
-  const folder = await (await currentProject()).open(context.run);
+export async function open(context: Context, task?: string): Promise<ExitStatus> {
+  const folder = await (await currentProject()).open(context.run, task);
   if (context.json) printJson({ folder });
   else print(printable(folder));
   return EXIT.done;
@@ -26,8 +27,8 @@ export async function clean(context: Context): Promise<ExitStatus> {
   else
     print(
       paragraphs(
-        removed.length > 0 ? listed("Removed:", removed) : ["Nothing to remove."],
-        listed("Kept:", kept),
+        removed.length > 0 ? listed(t`Removed:`, removed) : [t`Nothing to remove.`],
+        listed(t`Kept:`, kept),
       ),
     );
   return EXIT.done;

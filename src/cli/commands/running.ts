@@ -1,8 +1,9 @@
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import type { DeliveryKind, Request } from "../../core/requests.ts";
 import type { RunView } from "../../core/views/types.ts";
 import { type Context, currentProject } from "../context.ts";
-import { drive, driveNew, summarize } from "../drive.ts";
+import { drive, driveNew } from "../drive.ts";
 import { EXIT, type ExitStatus } from "../exit.ts";
 import { watchForInterruption } from "../interruption.ts";
 import { print, warn } from "../output.ts";
@@ -19,13 +20,11 @@ export async function resume(context: Context & { yes?: boolean }): Promise<Exit
   const interruption = watchForInterruption();
   const project = await currentProject();
   const view = await project.view(context.run);
-  if (view.mode === "completed" && !view.work) {
-    await summarize(context, project, view);
-    return EXIT.done;
-  }
   if (view.live && !context.json)
-    print("Another process drives this run. Following it; Ctrl-C leaves it running.");
-  const requests: Request[] = [{ type: "resume", yes: context.yes }];
+    print(t`Another process drives this run. Following it; Ctrl-C leaves it running.`);
+  // A completed run is still driven, since a kill may have cut its tidying short.
+  const requests: Request[] =
+    view.mode === "completed" && !view.work ? [] : [{ type: "resume", yes: context.yes }];
   return (await drive({ context, project, run: view.run, interruption, requests })).status;
 }
 

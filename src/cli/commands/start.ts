@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import { NotARepository, UserError } from "../../core/errors.ts";
 import { oneLine, some } from "../../core/text.ts";
 import type { Project } from "../../engine/api.ts";
@@ -24,11 +25,11 @@ async function askRequest(flags: RunFlags, project: Project | undefined): Promis
   print(
     unplanned.slice(0, 5).map(({ run, title }) => {
       const command = commandLineFor(flags, run)("resume");
-      return `“${oneLine(title, 60)}” was started and not planned. To go on with it: ${color.cyan(command)}`;
+      return t`“${oneLine(title, 60)}” was started and not planned. To go on with it: ${color.cyan(command)}`;
     }),
   );
-  const hint = flags.quick ? "One small change" : "A sentence, or the path of a PRD";
-  return (await prompts()).askText("What do you want to do?", hint);
+  const hint = flags.quick ? t`One small change` : t`A sentence, or the path of a PRD`;
+  return (await prompts()).askText(t`What do you want to do?`, hint);
 }
 
 /** Undefined if the person left the prompt. */
@@ -36,7 +37,7 @@ async function mayCreateRepository(flags: RunFlags, folder: string): Promise<boo
   if (flags.yes) return true;
   if (!isInteractive(flags)) return false;
   return (await prompts()).askYesOrNo(
-    `${whole(folder)} is not a git repository. Create one here, and commit its files?`,
+    t`${whole(folder)} is not a git repository. Create one here, and commit its files?`,
   );
 }
 
@@ -49,9 +50,9 @@ async function startInNewRepository(
   try {
     const project = await currentProject();
     const run = await project.start(input, optionsOf(flags));
-    if (!flags.json) print(`Created a git repository in ${whole(folder)}.`);
+    if (!flags.json) print(t`Created a git repository in ${whole(folder)}.`);
     if (leftOut.length > 0)
-      warn(`Not committed, for their size or a secret in them: ${oneLine(some(leftOut))}`);
+      warn(t`Not committed, for their size or a secret in them: ${oneLine(some(leftOut))}`);
     return { project, run };
   } catch (error) {
     await rm(path.join(folder, ".git"), { recursive: true, force: true, maxRetries: 5 });
@@ -77,7 +78,7 @@ export async function start(flags: RunFlags, words: string): Promise<ExitStatus>
     if (agreed === undefined) return EXIT.interrupted;
     if (!agreed)
       throw new UserError(
-        `${folder} is not a git repository. Make one with “git init”, or add --yes to have Stepwell make it.`,
+        t`${folder} is not a git repository. Make one with “git init”, or add --yes to have Stepwell make it.`,
       );
   }
   const interruption = watchForInterruption();

@@ -1,6 +1,8 @@
 import type { Key } from "node:readline";
+import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { confirm, isCancel, select, text } from "@clack/prompts";
+import { t } from "@vscode/l10n";
 import type { GateOption } from "../../core/gates.ts";
 import type { Request } from "../../core/requests.ts";
 import type { GateView } from "../../core/views/types.ts";
@@ -22,7 +24,7 @@ function isBrief(gate: GateView): boolean {
 }
 
 function messageOf(gate: GateView): string {
-  const reasons = isBrief(gate) ? [gate.detail, gate.reason && `Recommended because: ${gate.reason}`] : [];
+  const reasons = isBrief(gate) ? [gate.detail, gate.reason && t`Recommended because: ${gate.reason}`] : [];
   return [questionText(gate), ...reasons.flatMap((reason) => (reason ? color.dim(whole(reason)) : []))].join(
     "\n",
   );
@@ -34,26 +36,37 @@ function showFacts(gate: GateView): void {
   print(["", ...gateFacts(gate, columns && ["", ...columns])]);
 }
 
-async function choose(gate: GateView, signal: AbortSignal): Promise<GateOption | undefined> {
+async function choose(
+  gate: GateView,
+  signal: AbortSignal,
+  output: Writable,
+): Promise<GateOption | undefined> {
   const choice = await select<string | null>({
-    message: messageOf(gate),
+    message: `${messageOf(gate)}\n${color.dim(t`↑/↓ to choose, Enter to confirm`)}`,
+    // The library's own are always in English.
+    showInstructions: false,
     options: [
       ...gate.options.map((option) => ({
         value: option.id,
         label: optionLabel(gate, option),
         hint: gate.kind === "route" ? whole(option.detail) : optionDetail(option),
       })),
-      { value: null, label: "Later", hint: "Leaves the gate open. Other work goes on." },
+      { value: null, label: t`Later`, hint: t`Leaves the gate open. Other work goes on.` },
     ],
     // With nothing recommended, a bare Enter decides nothing.
     initialValue: gate.recommended ?? null,
     signal,
+    output,
   });
   return gate.options.find((option) => option.id === choice);
 }
 
 /** Asks a gate at the terminal. There is no answer if it is left for later, or if `dismissed` aborts. */
-export async function askGate(gate: GateView, dismissed: AbortSignal): Promise<Request | undefined> {
+export async function askGate(
+  gate: GateView,
+  dismissed: AbortSignal,
+  output: Writable,
+): Promise<Request | undefined> {
   const interrupted = new AbortController();
   const signal = AbortSignal.any([dismissed, interrupted.signal]);
   // A prompt reads raw keys, so the terminal sends no signal for Ctrl-C.
@@ -67,16 +80,19 @@ export async function askGate(gate: GateView, dismissed: AbortSignal): Promise<R
     await discardTypedAhead();
     if (!signal.aborted) showFacts(gate);
     while (!signal.aborted) {
-      const option = await choose(gate, signal);
+      const option = await choose(gate, signal, output);
       if (!option) return undefined;
       const answer = { type: "answer", gate: gate.id, option: option.id } as const;
       if (!option.text) return answer;
       const { required, prompt } = option.text;
       const typed = await text({
-        message: whole(required || prompt.endsWith("(optional)") ? prompt : `${prompt} (optional)`),
+        message: whole(
+          required || /[(（](?:optional|可选)[)）]$/.test(prompt) ? prompt : t`${prompt} (optional)`,
+        ),
         validate: (value) =>
-          required && !value?.trim() ? "Type an answer, or press Esc to go back." : undefined,
+          required && !value?.trim() ? t`Type an answer, or press Esc to go back.` : undefined,
         signal,
+        output,
       });
       if (!isCancel(typed)) return typed.trim() ? { ...answer, text: typed.trim() } : answer;
     }
@@ -91,7 +107,7 @@ export async function askText(message: string, placeholder: string): Promise<str
   const typed = await text({
     message,
     placeholder,
-    validate: (value) => (value?.trim() ? undefined : "Type an answer, or press Esc to leave."),
+    validate: (value) => (value?.trim() ? undefined : t`Type an answer, or press Esc to leave.`),
   });
   return isCancel(typed) ? undefined : typed.trim();
 }
@@ -99,6 +115,6 @@ export async function askText(message: string, placeholder: string): Promise<str
 /** Undefined if the person left the prompt. */
 export async function askYesOrNo(message: string): Promise<boolean | undefined> {
   await discardTypedAhead();
-  const agreed = await confirm({ message });
+  const agreed = await confirm({ message, active: t`Yes`, inactive: t`No` });
   return isCancel(agreed) ? undefined : agreed;
 }

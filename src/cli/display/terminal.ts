@@ -4,9 +4,10 @@ import type { Entry, GateView, RunView } from "../../core/views/types.ts";
 import type { Project } from "../../engine/api.ts";
 import { print, warn } from "../output.ts";
 import { entryLines } from "../render/entry.ts";
-import { frameLines } from "../render/frame.ts";
+import { frameLines, linesUnderPrompt, rowsUnderPrompt } from "../render/frame.ts";
 import type { Display } from "./display.ts";
 import { askGate } from "./prompt.ts";
+import { PromptOutput } from "./prompt-output.ts";
 
 const FRAME_MS = 100;
 
@@ -19,13 +20,13 @@ export interface TerminalOptions {
   leave(): void;
 }
 
-/** History scrolls above a live frame. A gate's prompt takes the frame's place while the run goes on. */
+/** History scrolls above a live frame. While a gate's prompt is open, the frame goes on below it. */
 export class TerminalDisplay implements Display {
   private readonly live = createLogUpdate(process.stdout);
   private readonly timer = setInterval(() => void this.tick(), FRAME_MS);
   private readonly leftForLater = new Set<string>();
   /** History that waits for the next frame, or for the prompt to end. */
-  private held: string[] = [];
+  private held: Entry[] = [];
   private view: RunView | undefined;
   /** The gate that was last answered at a prompt. */
   private answered: string | undefined;
@@ -33,12 +34,13 @@ export class TerminalDisplay implements Display {
   private stale = true;
   private reading = false;
   private closed = false;
+  private promptIsDrawn = false;
   private prompt: { gate: string; dismiss: AbortController; ended: Promise<void> } | undefined;
 
   constructor(private readonly options: TerminalOptions) {}
 
   show(entries: readonly Entry[]): void {
-    this.held = this.held.concat(entries.filter((entry) => !this.isShownByPrompt(entry)).flatMap(entryLines));
+    this.held = this.held.concat(entries.filter((entry) => !this.isShownByPrompt(entry)));
     this.stale = true;
   }
 
@@ -63,7 +65,10 @@ export class TerminalDisplay implements Display {
     const { view } = this;
     if (!view || this.closed) return;
     if (prompt) {
-      if (!view.gates.some((gate) => gate.id === prompt.gate)) prompt.dismiss.abort();
+      const others = view.gates.filter((gate) => gate.id !== prompt.gate);
+      if (others.length === view.gates.length) prompt.dismiss.abort();
+      else if (this.promptIsDrawn)
+        this.paint(linesUnderPrompt({ ...view, gates: others }, this.held, Date.now(), process.stdout));
       return;
     }
     const gate = view.gates.find((each) => !this.leftForLater.has(each.id));
@@ -81,17 +86,26 @@ export class TerminalDisplay implements Display {
   }
 
   private draw(view: RunView): void {
-    const lines = frameLines(view, Date.now(), process.stdout);
+    if (this.held.length > 0) this.clearFrame();
+    this.paint(frameLines(view, Date.now(), process.stdout));
+  }
+
+  private paint(lines: string[]): void {
     // log-update patches the lines that changed, and leaves a gap when their number has changed too.
-    if (this.held.length > 0 || lines.length !== this.height) this.clearFrame();
+    if (lines.length !== this.height) this.erase();
     this.height = lines.length;
-    this.live(lines.join("\n"));
+    if (lines.length > 0) this.live(lines.join("\n"));
+  }
+
+  private erase(): void {
+    if (this.height > 0) this.live.clear();
+    this.height = 0;
   }
 
   /** Erases the frame and prints the held history where it was. */
   private clearFrame(): void {
-    this.live.clear();
-    print(this.held);
+    this.erase();
+    print(this.held.flatMap(entryLines));
     this.held = [];
   }
 
@@ -106,7 +120,17 @@ export class TerminalDisplay implements Display {
   }
 
   private async ask(gate: GateView, dismissed: AbortSignal): Promise<void> {
-    const answer = await askGate(gate, dismissed);
+    const output = new PromptOutput({
+      rows: () => rowsUnderPrompt(process.stdout),
+      erase: () => {
+        this.erase();
+        this.promptIsDrawn = true;
+      },
+    });
+    const answer = await askGate(gate, dismissed, output).finally(() => {
+      this.promptIsDrawn = false;
+      output.destroy();
+    });
     print("");
     if (answer) this.answered = gate.id;
     if (!answer) this.leftForLater.add(gate.id);

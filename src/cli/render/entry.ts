@@ -1,13 +1,16 @@
 import type { Entry } from "../../core/views/types.ts";
 import { color } from "../output.ts";
-import { block } from "./layout.ts";
+import { hanging } from "./layout.ts";
 
-const MARKS: Record<Entry["tone"], string> = {
+export const TONE_MARKS: Record<Entry["tone"], string> = {
   info: color.dim("·"),
   good: color.green("✓"),
   warning: color.yellow("!"),
   bad: color.red("✗"),
 };
+
+/** The columns of an entry's time and mark. */
+export const ENTRY_LEAD = 11;
 
 /** Local time, as `14:05:09`. */
 export function clock(at: number): string {
@@ -19,9 +22,12 @@ export function day(at: number): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
+export function entryLead({ at, tone }: Entry): string {
+  return `${color.dim(clock(at))} ${TONE_MARKS[tone]} `;
+}
+
 export function entryLines(entry: Entry): string[] {
-  const [first = "", ...rest] = block(entry.text, " ".repeat(11));
-  return [`${color.dim(clock(entry.at))} ${MARKS[entry.tone]} ${first.trimStart()}`, ...rest];
+  return hanging(entryLead(entry), ENTRY_LEAD, entry.text);
 }
 
 /** A history, with the date wherever it changes. */

@@ -1,29 +1,27 @@
-import type { Dependency, Problem, Task } from "../../core/plan.ts";
-import { count, oneLine, some } from "../../core/text.ts";
+import { t } from "@vscode/l10n";
+import type { Problem, Task } from "../../core/plan.ts";
+import { some } from "../../core/text.ts";
 import type { PlanInspection } from "../../engine/inspect.ts";
 import { color } from "../output.ts";
-import { paragraphs, whole, widest } from "./layout.ts";
-
-function dependencyText({ id, gate }: Dependency): string {
-  return { accepted: id, checkpoint: `${id} (checkpoint)`, phase: `phase ${id}` }[gate];
-}
+import { cut, paragraphs, prose, whole } from "./layout.ts";
+import { dependencyText, STATE_MARKS, taskRow } from "./task.ts";
+import { widest } from "./width.ts";
+import { clauses } from "./words.ts";
 
 function taskLines(task: Task, width: number): string[] {
-  const notes = [
+  const note = clauses(
     task.level,
-    task.optional && "optional",
-    task.with && `with ${task.with}`,
-    task.requires.length > 0 && `after ${some(task.requires.map(dependencyText))}`,
-  ];
-  const mark = task.done ? color.green("✓") : color.dim("○");
-  const note = color.dim(whole(notes.filter(Boolean).join(", ")));
+    task.optional && t`optional`,
+    task.with && t`with ${task.with}`,
+    task.requires.length > 0 && t`after ${some(task.requires.map(dependencyText))}`,
+  );
   const details = [
     ...(task.files.length > 0 ? [`files: ${some(task.files)}`] : []),
     ...task.verify.map((command) => `verify: ${command}`),
   ];
   return [
-    `  ${mark} ${whole(task.id).padEnd(width)}  ${oneLine(task.title, 80)}  ${note}`,
-    ...details.map((detail) => " ".repeat(width + 6) + color.dim(whole(detail))),
+    ...taskRow(STATE_MARKS[task.done ? "accepted" : "pending"], task, note, width),
+    ...details.flatMap((detail) => prose(whole(detail), " ".repeat(width + 6)).map(color.dim)),
   ];
 }
 
@@ -34,28 +32,35 @@ function problemLine(problem: Problem, source: string): string {
   return `${place}: ${paint(problem.severity)}: ${whole(problem.message)}`;
 }
 
-export function planLines(plan: PlanInspection, source: string): string[] {
-  const { problems } = plan;
-  const width = widest(plan.tasks.map((task) => whole(task.id)));
-  const done = plan.tasks.filter((task) => task.done).length;
+function sizeText({ format, phases, tasks, requirements }: PlanInspection): string {
+  const done = tasks.filter((task) => task.done).length;
+  return clauses(
+    t`${format} format`,
+    phases.length === 1 ? t`1 phase` : t`${phases.length} phases`,
+    tasks.length === 1 ? t`1 task` : t`${tasks.length} tasks`,
+    done > 0 && t`${done} already done`,
+    requirements.length === 1 ? t`1 requirement` : t`${requirements.length} requirements`,
+  );
+}
+
+function verdict({ problems }: PlanInspection): string {
   const errors = problems.filter((problem) => problem.severity === "error").length;
-  const sizes = [
-    `${plan.format} format`,
-    count(plan.phases.length, "phase"),
-    count(plan.tasks.length, "task") + (done ? ` (${done} already done)` : ""),
-    count(plan.requirements.length, "requirement"),
-  ];
+  if (errors === 0) return color.green(t`The plan can be run.`);
+  return color.red(
+    errors === 1 ? t`The plan cannot be run: 1 error.` : t`The plan cannot be run: ${errors} errors.`,
+  );
+}
+
+export function planLines(plan: PlanInspection, source: string): string[] {
+  const width = widest(plan.tasks.map((task) => whole(task.id)));
+  const title = (text: string): string[] => prose(cut(text, 200), "").map(color.bold);
   return paragraphs(
-    [`${color.bold(oneLine(plan.title))}: ${sizes.join(", ")}`],
+    [...title(plan.title), ...prose(sizeText(plan))],
     ...plan.phases.map((phase) => [
-      color.bold(oneLine(`Phase ${phase.id}: ${phase.title}`)),
+      ...title(t`Phase ${phase.id}: ${phase.title}`),
       ...plan.tasks.filter((task) => task.phase === phase.id).flatMap((task) => taskLines(task, width)),
     ]),
-    problems.map((problem) => problemLine(problem, source)),
-    [
-      errors
-        ? color.red(`The plan cannot be run: ${count(errors, "error")}.`)
-        : color.green("The plan can be run."),
-    ],
+    plan.problems.map((problem) => problemLine(problem, source)),
+    [verdict(plan)],
   );
 }

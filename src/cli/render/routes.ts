@@ -1,10 +1,10 @@
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
+import { t } from "@vscode/l10n";
 import type { GateOption } from "../../core/gates.ts";
 import type { GateView } from "../../core/views/types.ts";
 import { color } from "../output.ts";
 import { optionLabel } from "./gate.ts";
 import { whole } from "./layout.ts";
+import { padded, widthOf, wrapped } from "./width.ts";
 
 const NAME_WIDTH = 10;
 const GAP = 3;
@@ -16,23 +16,22 @@ export function routeColumns(gate: GateView, columns: number): string[] | undefi
   const routes = gate.options.filter((option) => !option.text);
   const width = Math.min(Math.floor((columns - NAME_WIDTH) / routes.length) - GAP, WIDEST);
   if (width < NARROWEST) return undefined;
+  let overflows = false;
   const row = (name: string, textOf: (route: GateOption) => string | undefined): string[] => {
     if (!routes.some(textOf)) return [];
-    const cells = routes.map((route) =>
-      wrapAnsi(whole(textOf(route) ?? ""), width, { hard: true }).split("\n"),
-    );
+    const cells = routes.map((route) => wrapped(whole(textOf(route) ?? ""), width));
+    overflows ||= cells.flat().some((line) => widthOf(line) > width);
     return Array.from({ length: Math.max(...cells.map((cell) => cell.length)) }, (_, index) => {
-      const padded = cells.map(
-        ({ [index]: line = "" }) => line + " ".repeat(width + GAP - stringWidth(line)),
-      );
-      return (color.dim(`  ${index === 0 ? name : ""}`.padEnd(NAME_WIDTH)) + padded.join("")).trimEnd();
+      const line = cells.map((cell) => padded(cell[index] ?? "", width + GAP)).join("");
+      return (color.dim(padded(`  ${index === 0 ? name : ""}`, NAME_WIDTH)) + line).trimEnd();
     });
   };
-  return [
+  const lines = [
     ...row("", (route) => optionLabel(gate, route)).map(color.bold),
-    ...row("What", (route) => route.detail),
-    ...row("Risk", (route) => route.risk),
-    ...row("Effort", (route) => route.effort),
-    ...row("When", (route) => route.when),
+    ...row(t`What`, (route) => route.detail),
+    ...row(t`Risk`, (route) => route.risk),
+    ...row(t`Effort`, (route) => route.effort),
+    ...row(t`When`, (route) => route.when),
   ];
+  return overflows ? undefined : lines;
 }

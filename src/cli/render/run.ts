@@ -1,133 +1,119 @@
-import { count, oneLine, shortCommit } from "../../core/text.ts";
-import type { Mode, RunView, TaskState, TaskView } from "../../core/views/types.ts";
+import { t } from "@vscode/l10n";
+import { shortCommit } from "../../core/text.ts";
+import type { RunView, TaskView } from "../../core/views/types.ts";
 import { hasEnded } from "../exit.ts";
 import { color } from "../output.ts";
-import type { CommandLine } from "./command-line.ts";
+import { type CommandLine, commandList, type Suggestion } from "./command-line.ts";
 import { gateLines } from "./gate.ts";
-import { paragraphs, table, whole, widest } from "./layout.ts";
+import { cut, facts, hanging, paragraphs, prose, room, whole } from "./layout.ts";
+import { STATE_MARKS, taskNote, taskRow } from "./task.ts";
 import { contextWarningText, usageLines } from "./usage.ts";
+import { widest, widthOf } from "./width.ts";
+import { clauses, modeText } from "./words.ts";
 
-const MODES: Record<Mode, string> = {
-  planning: "planning",
-  executing_task: "running",
-  reviewing_task: "reviewing a task",
-  reviewing_phase: "reviewing a phase",
-  awaiting_user: "waiting for you",
-  awaiting_clear: "waiting for a new chat",
-  reconcile_workspace: "waiting for you: its branch moved",
-  replan_required: "waiting for you: its plan changed",
-  research_refresh_needed: "refreshing its research",
-  paused_by_user: "paused",
-  completed: "completed",
-  failed: "failed",
-  cancelled: "cancelled",
-};
-
-const MARKS: Record<TaskState, string> = {
-  pending: color.dim("○"),
-  running: color.cyan("●"),
-  checkpointed: color.cyan("✓"),
-  accepted: color.green("✓"),
-  blocked: color.yellow("?"),
-  failed: color.red("✗"),
-  needs_revalidation: color.yellow("!"),
-  skipped: color.dim("-"),
-};
-
-/** Above this many tasks, `status` lists only those that are under way or need attention. */
+/** Above this many tasks, `status` lists only what is under way or needs attention. */
 const LARGE_PLAN = 60;
 
-export function modeText(view: RunView): string {
-  return view.work && !view.live && !hasEnded(view) ? "waiting to be resumed" : MODES[view.mode];
-}
-
 export function progressText({ progress, tasks }: RunView): string {
-  if (progress.total === 0) return "no plan yet";
-  const skipped = progress.skipped > 0 ? `, ${progress.skipped} skipped` : "";
+  const { done, total, skipped, phase, phases } = progress;
+  if (total === 0) return t`no plan yet`;
   const landed = tasks.filter((task) => task.state === "checkpointed").length;
-  const unreviewed = landed > 0 ? `, ${landed} awaiting review` : "";
-  const phase = progress.phases > 1 ? `, phase ${progress.phase} of ${progress.phases}` : "";
-  return `${progress.done} of ${count(progress.total, "task")} done${skipped}${unreviewed}${phase}`;
+  return clauses(
+    total === 1 ? t`${done} of 1 task done` : t`${done} of ${total} tasks done`,
+    skipped > 0 && t`${skipped} skipped`,
+    landed > 0 && t`${landed} awaiting review`,
+    phases > 1 && t`phase ${phase} of ${phases}`,
+  );
 }
 
-function headline(view: RunView): string {
+function headline(view: RunView): string[] {
   const paint = view.mode === "completed" ? color.green : hasEnded(view) ? color.red : color.yellow;
-  const mode = view.live && view.work ? color.cyan(modeText(view)) : paint(modeText(view));
-  return `${color.bold(oneLine(view.title))}: ${mode} (${progressText(view)})`;
+  const [title, mode, progress] = [cut(view.title, 200), modeText(view), progressText(view)];
+  const painted = view.live && view.work ? color.cyan(mode) : paint(mode);
+  return widthOf(title + mode + progress) + 6 <= room()
+    ? [t`${color.bold(title)}: ${painted} (${progress})`]
+    : [...prose(title, "").map(color.bold), painted, ...prose(progress, "")];
 }
 
-function facts(view: RunView, extra: [name: string, value: string | undefined]): string[] {
-  const at = view.tasks.length > 0 ? ` at ${shortCommit(view.tip)}` : "";
-  return table([
-    ["  Run", whole(view.run)],
-    ["  Branch", whole(`${view.branch}${at}, based on ${view.base}`)],
-    ...(extra[1] ? [[`  ${extra[0]}`, whole(extra[1])]] : []),
-  ]);
+function heading(view: RunView, extra: [name: string, value: string | undefined]): string[] {
+  const { branch, base } = view;
+  const tip = shortCommit(view.tip);
+  return [
+    ...headline(view),
+    ...facts([
+      [t`Run`, view.run],
+      [
+        t`Branch`,
+        view.tasks.length > 0 ? t`${branch} at ${tip}, based on ${base}` : t`${branch}, based on ${base}`,
+      ],
+      extra,
+    ]),
+  ];
 }
 
 function caveats(view: RunView): string[] {
   const warnings = [contextWarningText(view) ?? [], view.caveats].flat();
-  return warnings.map((warning) => `${color.yellow("!")} ${whole(warning)}`);
+  return warnings.flatMap((warning) => hanging(`${color.yellow("!")} `, 2, whole(warning)));
 }
 
-function taskLines(view: RunView, all: boolean): string[] {
+function taskList(view: RunView, all: boolean): string[] {
   const quiet = (task: TaskView): boolean => task.state === "pending" || task.state === "accepted";
-  const shown =
-    all || view.tasks.length <= LARGE_PLAN ? view.tasks : view.tasks.filter((task) => !quiet(task));
+  const everything = all || view.tasks.length <= LARGE_PLAN;
+  const shown = everything ? view.tasks : view.tasks.filter((task) => !quiet(task));
   const width = widest(shown.map((task) => whole(task.id)));
-  const line = (task: TaskView): string => {
-    const notes = [
-      task.note || task.state.replace("_", " "),
-      task.attempts > 1 && count(task.attempts, "attempt"),
+  const lines = view.phases.flatMap((phase, index) => {
+    const tasks = shown.filter((task) => task.phase === phase.id);
+    if (!everything && tasks.length === 0 && index + 1 !== view.progress.phase) return [];
+    const count = `${phase.done}/${phase.total}`;
+    const title = cut(t`Phase ${phase.id}: ${phase.title}`, Math.min(room(count.length + 1), 200));
+    return [
+      `${color.bold(title)} ${color.dim(count)}`,
+      ...tasks.flatMap((task) => taskRow(STATE_MARKS[task.state], task, taskNote(task), width)),
     ];
-    const note = color.dim(oneLine(notes.filter(Boolean).join(", ")));
-    return `  ${MARKS[task.state]} ${whole(task.id).padEnd(width)}  ${oneLine(task.title, 80)}  ${note}`;
-  };
-  const lines = view.phases.flatMap((phase) => [
-    `${color.bold(oneLine(`Phase ${phase.id}: ${phase.title}`))} ${color.dim(`${phase.done}/${phase.total}`)}`,
-    ...shown.filter((task) => task.phase === phase.id).map(line),
-  ]);
+  });
   const hidden = view.tasks.length - shown.length;
-  return hidden
-    ? [...lines, color.dim(`${hidden} pending or accepted tasks are left out; --all lists them.`)]
-    : lines;
+  const leftOut = hidden ? t`${hidden} pending or accepted tasks are left out; --all lists them.` : "";
+  return [...lines, ...prose(leftOut, "").map(color.dim)];
 }
 
-function suggestions(view: RunView): [words: string[], why: string][] {
+function suggestions(view: RunView): Suggestion[] {
   if (view.mode === "completed") {
-    if (view.delivery?.ok && view.delivery.how !== "keep") return [[["clean"], "remove what is merged"]];
+    if (view.delivery?.ok && view.delivery.how !== "keep") return [[["clean"], t`remove what is merged`]];
     return [
-      [["report"], "read what was proved"],
-      [["open"], "try the result"],
-      [["deliver", "--merge"], "or --squash, or --pr"],
+      [["report"], t`read what was proved`],
+      [["diff"], t`read the changes`],
+      [["open"], t`try the result`],
+      [["deliver", "--merge"], t`or --squash, or --pr`],
     ];
   }
-  if (view.mode === "cancelled") return [[["report"], "read what was done"]];
-  if (view.mode === "failed") return [[["resume"], "retry, skip or replan"]];
-  if (view.live && view.mode !== "paused_by_user") return [];
-  return [[["resume"], view.gates.length > 0 && !view.work ? "after you have answered" : "carry on"]];
+  if (view.mode === "cancelled") return [[["report"], t`read what was done`]];
+  if (view.mode === "failed") return [[["resume"], t`retry, skip or replan`]];
+  if (view.live && view.mode !== "paused_by_user") return [[["watch"], t`follow it live`]];
+  return [[["resume"], view.gates.length > 0 && !view.work ? t`after you have answered` : t`carry on`]];
 }
 
 function nextSteps(view: RunView, commandLine: CommandLine): string[] {
-  const steps = suggestions(view).map(([words, why]) => ({ command: commandLine(...words), why }));
-  const width = widest(steps.map((step) => step.command));
+  const label = t`Next:`;
   return [
-    color.bold("Next:") + (view.next === view.delivery?.message ? "" : ` ${whole(view.next)}`),
-    ...steps.map((step) => `  ${color.cyan(step.command.padEnd(width))}  ${color.dim(`# ${step.why}`)}`),
+    ...(view.next === view.delivery?.message
+      ? [color.bold(label)]
+      : hanging(`${color.bold(label)} `, widthOf(label) + 1, whole(view.next))),
+    ...commandList(suggestions(view), commandLine),
   ];
 }
 
-function stepLine({ text, context }: RunView["current"][number]): string {
-  const left = context === null ? "unknown" : `${Math.round((context ?? 0) * 100)}%`;
-  return `${color.bold("Now:")} ${oneLine(text)}${context === undefined ? "" : color.dim(`  context left: ${left}`)}`;
+function stepLines({ text, context }: RunView["current"][number]): string[] {
+  const label = t`Now:`;
+  const left = context === null ? t`unknown` : `${Math.round((context ?? 0) * 100)}%`;
+  const step = context === undefined ? text : t`${text} (context left: ${left})`;
+  return hanging(`${color.bold(label)} `, widthOf(label) + 1, whole(step));
 }
 
 export function statusLines(view: RunView, commandLine: CommandLine, all: boolean): string[] {
-  const current = view.live ? view.current : [];
   return paragraphs(
-    [headline(view), ...facts(view, ["Delivery", view.delivery?.message])],
-    taskLines(view, all),
-    current.map(stepLine),
+    heading(view, [t`Delivery`, view.delivery?.message]),
+    taskList(view, all),
+    view.current.flatMap(stepLines),
     usageLines(view),
     caveats(view),
     ...view.gates.map((gate) => gateLines(gate, commandLine)),
@@ -138,7 +124,7 @@ export function statusLines(view: RunView, commandLine: CommandLine, all: boolea
 /** What a command that drove a run ends with. */
 export function summaryLines(view: RunView, commandLine: CommandLine, report?: string): string[] {
   return paragraphs(
-    [headline(view), ...facts(view, ["Report", report])],
+    heading(view, [t`Report`, report]),
     caveats(view),
     ...view.gates.map((gate) => gateLines(gate, commandLine)),
     nextSteps(view, commandLine),

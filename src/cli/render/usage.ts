@@ -1,8 +1,11 @@
-import type { Usage } from "../../core/settings.ts";
-import { duration, some } from "../../core/text.ts";
+import { t } from "@vscode/l10n";
+import type { Role, Usage } from "../../core/settings.ts";
+import { some } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
 import { color } from "../output.ts";
-import { table, whole } from "./layout.ts";
+import { prose, room, table, whole } from "./layout.ts";
+import { widest } from "./width.ts";
+import { clauses, durationText, roleText } from "./words.ts";
 
 /** Not `toLocaleString`, whose first call costs more than all the rest of the rendering. */
 function thousands(amount: number): string {
@@ -20,30 +23,44 @@ export function usageLines({ usage, usageByRole }: RunView): string[] {
   const row = (name: string, used: Usage, parts: Usage[]): string[] => {
     const figure = (measure: "tokens" | "cost" | "requests", show: (amount: number) => string): string => {
       const amount = used[measure];
-      if (amount === undefined) return "unknown";
-      return (parts.some((part) => part[measure] === undefined) ? "at least " : "") + show(amount);
+      if (amount === undefined) return t`unknown`;
+      return parts.some((part) => part[measure] === undefined) ? t`at least ${show(amount)}` : show(amount);
     };
     return [
       `  ${name}`,
       thousands(used.dispatches),
-      duration(used.minutes * 60_000),
+      durationText(used.minutes * 60_000),
       figure("tokens", thousands),
       figure("cost", dollars),
       ...(usage.requests === undefined ? [] : [figure("requests", thousands)]),
     ];
   };
   const parts = roles.map(([, used]) => used);
-  const [heading = "", ...rows] = table([
-    ["Agents", "calls", "time", "tokens", "cost", ...(usage.requests === undefined ? [] : ["requests"])],
-    ...roles.map(([role, used]) => row(role, used, [])),
-    ...(roles.length > 1 ? [row("total", usage, parts)] : []),
-  ]);
-  return [color.bold(heading), ...rows];
+  const measures = [
+    t`calls`,
+    t`time`,
+    t`tokens`,
+    t`cost`,
+    ...(usage.requests === undefined ? [] : [t`requests`]),
+  ];
+  const rows = [
+    ...roles.map(([role, used]) => row(roleText(role as Role), used, [])),
+    ...(roles.length > 1 ? [row(t`total`, usage, parts)] : []),
+  ];
+  const [heading = "", ...lines] = table([[t`Agents`, ...measures], ...rows]);
+  if (widest([heading, ...lines]) <= room()) return [color.bold(heading), ...lines];
+  const [, ...total] = rows.at(-1) ?? [];
+  return [
+    color.bold(t`Agents`),
+    ...prose(clauses(...measures.map((name, index) => `${name} ${total[index]}`))),
+  ];
 }
 
 export function contextWarningText({ contextWarning }: RunView): string | undefined {
   if (!contextWarning) return undefined;
   const { tasks, remaining } = contextWarning;
-  const whose = tasks.length > 0 ? `The agent of ${whole(some(tasks))}` : "An agent";
-  return `${whose} is down to ${Math.round(remaining * 100)}% of its context; a fresh one takes over.`;
+  const left = Math.round(remaining * 100);
+  return tasks.length > 0
+    ? t`The agent of ${whole(some(tasks))} is down to ${left}% of its context; a fresh one takes over.`
+    : t`An agent is down to ${left}% of its context; a fresh one takes over.`;
 }

@@ -1,0 +1,107 @@
+import { t } from "@vscode/l10n";
+import type { Dependency } from "../../core/plan.ts";
+import type { Finding } from "../../core/results.ts";
+import { shortCommit } from "../../core/text.ts";
+import type { RunView, TaskState, TaskView } from "../../core/views/types.ts";
+import { color } from "../output.ts";
+import { type CommandLine, commandList, type Suggestion } from "./command-line.ts";
+import { TONE_MARKS } from "./entry.ts";
+import { gateLines } from "./gate.ts";
+import { facts, hanging, paragraphs, prose, room, titleAndNote, whole } from "./layout.ts";
+import { padded } from "./width.ts";
+import { checkText, clauses, durationText, severityText, stateText } from "./words.ts";
+
+export const STATE_MARKS: Record<TaskState, string> = {
+  pending: color.dim("○"),
+  running: color.cyan("●"),
+  checkpointed: color.cyan("✓"),
+  accepted: color.green("✓"),
+  blocked: color.yellow("?"),
+  failed: color.red("✗"),
+  needs_revalidation: color.yellow("!"),
+  skipped: color.dim("-"),
+};
+
+export function dependencyText({ id, gate }: Dependency): string {
+  return { accepted: id, checkpoint: t`${id} (checkpoint)`, phase: t`phase ${id}` }[gate];
+}
+
+/** A task in a list whose ids take `idWidth` columns. */
+export function taskRow(
+  mark: string,
+  task: { id: string; title: string },
+  note: string,
+  idWidth: number,
+): string[] {
+  const [title, beside, ...below] = titleAndNote(task.title, whole(note), room(idWidth + 6));
+  return [
+    `  ${mark} ${padded(whole(task.id), idWidth)}  ${title}${beside && `  ${color.dim(beside)}`}`,
+    ...below.map((line) => " ".repeat(idWidth + 6) + color.dim(line)),
+  ];
+}
+
+export function taskNote({ note, state, attempts, checks }: TaskView): string {
+  const passed = checks.filter(({ status }) => status === "passed").length;
+  return clauses(
+    note || stateText(state),
+    attempts > 1 && t`${attempts} attempts`,
+    checks.length > 0 && t`checks ${passed}/${checks.length}`,
+  );
+}
+
+function checkLines(check: TaskView["checks"][number]): string[] {
+  const tone =
+    check.status === "passed" && !check.flaky ? "good" : check.status === "failed" ? "bad" : "warning";
+  const outcome = clauses(checkText(check), durationText(check.ms));
+  return hanging(`  ${TONE_MARKS[tone]} `, 4, t`${whole(check.command)} (${outcome})`);
+}
+
+function findingLines({ severity, by, file, line, message }: Finding): string[] {
+  const about = clauses(
+    by === "user" ? t`your comment` : severityText(severity),
+    file && `${file}${line ? `:${line}` : ""}`,
+  );
+  return hanging(
+    `  ${TONE_MARKS[severity === "critical" ? "bad" : "warning"]} `,
+    4,
+    t`${whole(about)}: ${message}`,
+  );
+}
+
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [color.bold(heading), ...lines] : [];
+}
+
+function suggestions({ id, attempts, checks, can }: TaskView): Suggestion[] {
+  const all: [applies: boolean, ...Suggestion][] = [
+    [attempts > 0, ["diff", id], t`read its changes`],
+    [attempts > 0, ["log", id], t`read its history and logs`],
+    [checks.length > 0, ["open", id], t`set up the tree that was checked`],
+    [can.includes("retry"), ["retry", id], t`try it again`],
+  ];
+  return all.flatMap(([applies, ...suggestion]) => (applies ? [suggestion] : []));
+}
+
+/** All that is known of one task. */
+export function taskLines(view: RunView, task: TaskView, commandLine: CommandLine): string[] {
+  const step = view.current.find(({ tasks }) => tasks.includes(task.id));
+  return paragraphs(
+    [
+      ...prose(`${whole(task.id)} ${whole(task.title)}`, "").map(color.bold),
+      ...facts([
+        [t`State`, clauses(stateText(task.state), task.note)],
+        [t`Now`, step && clauses(step.text, step.activity)],
+        [t`Level`, task.level],
+        [t`Requires`, clauses(...task.requires.map(dependencyText))],
+        [t`Attempts`, task.attempts > 0 ? String(task.attempts) : ""],
+        [t`Commit`, task.commit && shortCommit(task.commit)],
+        [t`Agent says`, task.summary],
+        [t`Last failure`, task.lastFailure],
+      ]),
+    ],
+    section(t`Checks`, task.checks.flatMap(checkLines)),
+    section(t`Findings`, task.findings.flatMap(findingLines)),
+    ...view.gates.filter(({ id }) => id === task.gate).map((gate) => gateLines(gate, commandLine)),
+    commandList(suggestions(task), commandLine),
+  );
+}

@@ -23,7 +23,8 @@ function linkTools(bin) {
  */
 export function createRepository(files = {}) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "stepwell-test-")));
-  const [root, home, bin] = ["project", "home", "bin"].map((name) => path.join(scratch, name));
+  let root = path.join(scratch, "project");
+  const [home, bin] = ["home", "bin"].map((name) => path.join(scratch, name));
   fs.mkdirSync(root);
   fs.mkdirSync(home);
   linkTools(bin);
@@ -34,6 +35,7 @@ export function createRepository(files = {}) {
     LANG: "C.UTF-8",
     STEPWELL_HOME: path.join(home, "stepwell"),
     GIT_CONFIG_NOSYSTEM: "1",
+    ...(process.env.GIT_DEFAULT_REF_FORMAT && { GIT_DEFAULT_REF_FORMAT: process.env.GIT_DEFAULT_REF_FORMAT }),
     npm_config_offline: "true",
     npm_config_audit: "false",
     npm_config_update_notifier: "false",
@@ -57,7 +59,13 @@ export function createRepository(files = {}) {
   commit(files, "Start the project");
   return {
     scratch,
-    root,
+    get root() {
+      return root;
+    },
+    /** For a project that is moved, cloned or opened through a worktree. */
+    set root(folder) {
+      root = folder;
+    },
     home,
     bin,
     env,
@@ -68,13 +76,13 @@ export function createRepository(files = {}) {
     exists: (name) => fs.existsSync(path.resolve(root, name)),
     /** All that is the user's own: it must be the same after any run. */
     snapshot: () => ({
-      head: fs.readFileSync(path.join(root, ".git/HEAD"), "utf8"),
+      head: git("rev-parse", "HEAD", "--symbolic-full-name", "HEAD"),
       refs: git("for-each-ref")
         .split("\n")
         .filter((line) => !/\trefs\/(heads\/)?stepwell\//.test(line)),
-      index: git("ls-files", "--stage"),
+      index: git("ls-files", "--stage", "-t"),
       stash: git("stash", "list", "--format=%H"),
-      config: fs.readFileSync(path.join(root, ".git/config"), "utf8"),
+      config: git("config", "--local", "--list"),
       status: git("--no-optional-locks", "status", "--porcelain"),
       files: fs
         .readdirSync(root, { recursive: true, withFileTypes: true })

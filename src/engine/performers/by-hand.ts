@@ -1,5 +1,5 @@
 // A task that a person, or the editor's chat, has taken over.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { RESULT_SCHEMAS } from "../../core/results.ts";
 import { type Unit, unitOf } from "../../core/state.ts";
 import type { ImplementOutcome, Outcomes, Step } from "../../core/steps.ts";
@@ -47,7 +47,7 @@ export function takeBack(step: Step<"implement">, context: StepContext): Promise
       log: step.id,
       unresolved: [],
     };
-    if (!holder || !existsSync(desk.slot.folder))
+    if (!holder || !desk.slot.isIntact())
       return { ...said, ending: { kind: "invalid", message: `${desk.slot.folder} is gone.` } };
     const ref = context.folder.workRef(unit.serial, step.id);
     const { commit: _, ...found } = await harvest(context, { ...desk, base: holder.base }, unit, ref, said);

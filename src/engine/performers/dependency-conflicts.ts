@@ -1,5 +1,4 @@
 // Two tasks that each add a dependency do not really disagree, so no agent is called for it.
-import { readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileName } from "../../core/inspection/paths.ts";
 import { mergeJson } from "../../core/merge-json.ts";
@@ -49,7 +48,9 @@ export async function settleDependencies(
           cwd: join(slot.folder, dirname(path)),
         };
         if ((await runShell(relockOf(path) as string, options)).exit !== 0) return false;
-        edits.set(path, await readFile(join(slot.folder, path)).catch(() => undefined));
+        // Through the index, so that line endings and filters are undone as in any commit.
+        await slot.git.call(["update-index", "--add", "--remove", "--", path]);
+        edits.set(path, (await slot.git.readObjects([`:0:${path}`]))[0]);
       }
       return true;
     }),

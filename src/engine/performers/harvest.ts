@@ -1,5 +1,5 @@
 // Turns whatever is in a slot into one inspected commit, kept under a ref.
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { FileChange, Inspection } from "../../core/changes.ts";
 import { inspectChange } from "../../core/inspection/inspect.ts";
@@ -9,10 +9,9 @@ import { checksReaching, ownChecks } from "../../core/stages/commands.ts";
 import { declaredFiles, type Unit } from "../../core/state.ts";
 import type { AgentOutcome, ImplementOutcome } from "../../core/steps.ts";
 import { detect, isManifest } from "../../host/detect/index.ts";
-import { readChanges } from "../../host/git/changes.ts";
 import { listIgnoredWork } from "../../host/slots/outputs.ts";
 import { affectsSetup } from "../../host/slots/setup.ts";
-import type { Slot } from "../../host/slots/slot.ts";
+import { editsSetAside } from "../../host/slots/submodule-edits.ts";
 import type { Diagnostic } from "../api.ts";
 import { commitInSlot } from "./commit.ts";
 import type { StepContext } from "./context.ts";
@@ -21,7 +20,10 @@ import type { Desk } from "./dispatch.ts";
 const FILES_KEPT = 100;
 const ERRORS_SHOWN = 20;
 
-export async function harvest(
+export const harvest: typeof gather = (context, desk, ...rest) =>
+  desk.slot.despitePruning(desk.base, () => gather(context, desk, ...rest));
+
+async function gather(
   context: StepContext,
   desk: Desk,
   unit: Unit,
@@ -39,20 +41,25 @@ export async function harvest(
   const wanted = isImported(context.state.plan)
     ? []
     : declaredFiles(unit).filter((path) => !/[*?]/.test(path) && isFile(path));
-  const notAdded = await slot.stage(base, wanted);
   // Agents like to tick the plan. Those ticks would conflict with each other, and prove nothing.
   const marked = context.state.imported?.tracked.filter((path) => !declaredFiles(unit).includes(path)) ?? [];
-  if (marked.length > 0) await slot.git.call(["reset", "-q", base, "--", ...marked]);
+  const stage = async (): Promise<string | undefined> => {
+    const complaint = await slot.stage(base, wanted);
+    if (marked.length > 0) await slot.git.call(["reset", "-q", base, "--", ...marked]);
+    return complaint;
+  };
+  const notAdded = await stage();
   const ignoredWork = listIgnoredWork(slot.git, [
     ...(slot.record.setup?.outputs ?? []),
     ...slot.blueprint.included,
   ]).catch(() => []);
   const finished = result?.outcome === "done" || result?.outcome === "already-done";
   const { commit, refused } = finished
-    ? await commitInSlot(context, desk, unit, result)
+    ? await commitInSlot(context, desk, unit, stage, result)
     : { commit: await slot.snapshot(base), refused: undefined };
-  const changes = await readChanges(slot.git, base, commit, needsWholeText);
+  const changes = await slot.changes(base, commit, needsWholeText);
   const paths = changes.map((change) => change.path);
+  if (changes.some(({ gitlink }) => gitlink)) slot.expireSetup();
   if (slot.record.setup && paths.some((path) => affectsSetup(settings.commands.setup, path)))
     slot.expireSetup();
 
@@ -62,7 +69,7 @@ export async function harvest(
     slot.save(ref, base, commit, changes),
     detecting ? detect(slot.folder) : undefined,
   ]);
-  inspection.faults.push(...newErrors(context, slot.folder, paths, known), ...(await editedSubmodules(slot)));
+  inspection.faults.push(...newErrors(context, slot.folder, paths, known), ...editedSubmodules(context, ref));
   const ignored = (await ignoredWork).slice(0, FILES_KEPT);
   if (notAdded) inspection.faults.push(`Git could not add everything: ${notAdded}`);
   if (changes.length > 0 && saved !== commit)
@@ -87,32 +94,11 @@ function newErrors(
   return found.filter((error) => !old.has(error)).slice(0, ERRORS_SHOWN);
 }
 
-/** A commit holds only a submodule's pointer, so edits inside one would be lost unseen. */
-async function editedSubmodules({ folder, git }: Slot): Promise<string[]> {
-  if (!existsSync(join(folder, ".gitmodules"))) return [];
-  const entries = await git.fields(["config", "-z", "--file", ".gitmodules", "--get-regexp", "\\.path$"], {
-    allow: [1, 128],
-  });
-
-  const status = await git.fields([
-    "status",
-    "--porcelain",
-    "-z",
-    "--ignore-submodules=none",
-    "--untracked-files=normal",
-  ]);
-  return entries
-    .map((entry) => entry.slice(entry.indexOf("\n") + 1))
-    .filter((path) => {
-      const names = existsSync(join(folder, path)) ? readdirSync(join(folder, path)) : [];
-      return names.includes(".git")
-        ? status.some((line) => line.slice(3) === path && line[1] !== " ")
-        : names.length > 0;
-    })
-    .map(
-      (path) =>
-        `${path} is a submodule, and edits inside it cannot land. Undo them, and report what it needs`,
-    );
+function editedSubmodules({ repository }: StepContext, ref: string): string[] {
+  return editsSetAside(repository, ref).map(
+    ({ submodule, patch }) =>
+      `${submodule} is a submodule, and edits inside it cannot land. They were taken out, and saved as ${patch}. Do without them, or report what the submodule needs`,
+  );
 }
 
 async function inspect(

@@ -41,8 +41,11 @@ export async function implement(step: AgentStep, context: StepContext): Promise<
         workKept: anchor.workKept || !!cutShort,
       });
       const { commit, ...found } = await harvest(context, desk, unit, ref, said, known);
-      const moved =
-        merged.conflicts.length > 0 ? await slot.git.changedFiles(merged.tree as string, commit) : [];
+      const since = ({ tree }: typeof merged): Promise<string[]> =>
+        slot.git.changedFiles(tree as string, commit);
+      // No ref holds the merge, so it may have been pruned while the agent worked.
+      const mergeAgain = (): Promise<string[]> => onTip(context, step.tip, step.work).then(since);
+      const moved = merged.conflicts.length > 0 ? await since(merged).catch(mergeAgain) : [];
       slot.remember({ holder: undefined });
       return { ...said, ...found, unresolved: merged.conflicts.filter((path) => !moved.includes(path)) };
     } finally {
@@ -76,8 +79,10 @@ async function throughHandovers(
     const { ending, ...outcome } = await dispatch<"implementer">(context, step, desk, anchor, handovers);
     addUsage(usage, outcome.usage);
     if (ending.kind !== "handover") return { ...outcome, ending, usage };
-    await desk.slot.stage(desk.base);
-    const tree = await desk.slot.git.text(["write-tree"]);
+    const tree = await desk.slot.despitePruning(desk.base, async () => {
+      await desk.slot.stage(desk.base);
+      return desk.slot.git.text(["write-tree"]);
+    });
     if (tree === lastTree || handovers === MOST_HANDOVERS)
       return { ...outcome, ending: { kind: "overflow", message: ending.message }, usage };
     lastTree = tree;

@@ -56,7 +56,13 @@ export const land: Performer<"land"> = async (step, context) => {
       const commit =
         direct && tree === own.tree
           ? own.commit
-          : await commitTree(git, tree, { ...own, parents: [head.commit], sign: context.signing });
+          : await commitTree(git, tree, {
+              ...own,
+              parents: [head.commit],
+              sign: context.signing,
+              signal: context.signal,
+              patienceMs: context.state.settings.timeouts.checkSilence * 1000 || undefined,
+            });
       head = { commit, tree };
       outcome.merged.push({ unit, commit });
     }

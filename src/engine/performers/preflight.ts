@@ -1,4 +1,4 @@
-// Gathers the facts that must be clear before any agent edits anything. It only reads.
+// Gathers the facts that must be clear before any agent edits anything. It changes nothing of the user's.
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 
@@ -11,6 +11,7 @@ import { ontoBase } from "../onto-base.ts";
 
 import { editedPlan } from "../plan-copies.ts";
 import type { Performer, StepContext } from "./context.ts";
+import { holdCommits } from "./repair.ts";
 
 const OPERATIONS = {
   MERGE_HEAD: "merge",
@@ -27,6 +28,7 @@ export const preflight: Performer<"preflight"> = async ({ ours }, context) => {
     workspaceStatus(repository),
     editedPlan(context.folder, state),
     context.otherRuns(),
+    holdCommits(context),
   ]);
   const branches = new Map([...refs].map(([ref, commit]) => [ref.slice("refs/heads/".length), commit]));
   const theirs = branches.get(state.branch);

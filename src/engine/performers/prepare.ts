@@ -3,7 +3,6 @@
 import type { Task } from "../../core/plan.ts";
 import { unitOf } from "../../core/state.ts";
 import type { Step } from "../../core/steps.ts";
-import { readChanges } from "../../host/git/changes.ts";
 import { holdTree, type Merge, pickOnto, withIndex } from "../../host/git/trees.ts";
 import { withMarks } from "../write-back.ts";
 import { commitInSlot } from "./commit.ts";
@@ -20,8 +19,8 @@ export const prepare: Performer<"prepare"> = async (step, context) => {
     const { commit, refused } =
       conflicts.length > 0
         ? { commit: await slot.snapshot(tip), refused: undefined }
-        : await commitInSlot(context, desk, unit);
-    const changes = await readChanges(slot.git, tip, commit, () => false);
+        : await commitInSlot(context, desk, unit, () => slot.stage(tip));
+    const changes = await slot.changes(tip, commit);
     const saved = await slot.save(context.folder.workRef(unit.serial, step.id), tip, commit, changes);
     const obstacle =
       refused?.output ??
@@ -81,8 +80,8 @@ async function takeUncommitted(
 ): Promise<Merge> {
   const parent = (await git.resolve("HEAD")) ?? tip;
   const input = `${paths.join("\0")}\0`;
-  const tree = await withIndex(git, parent, (env) =>
-    git.call(["update-index", "--add", "--remove", "-z", "--stdin"], { env, input }),
+  const tree = await withIndex(git, parent, (indexed) =>
+    indexed.call(["update-index", "--add", "--remove", "-z", "--stdin"], { input }),
   );
   return pickOnto(git, tip, { commit: await holdTree(git, tree, parent), parent });
 }

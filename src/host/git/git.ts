@@ -1,6 +1,9 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { hasCode } from "../error-code.ts";
+import { killTree } from "../kill-tree.ts";
 
 const LARGEST_OUTPUT = 256 * 2 ** 20;
 
@@ -8,20 +11,44 @@ const LARGEST_OUTPUT = 256 * 2 ** 20;
 const HOUSEKEEPING = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
-  "core.splitIndex=false",
-  "core.sparseCheckout=false",
   "core.longpaths=true",
   "gc.auto=0",
   "maintenance.auto=false",
   "log.showSignature=false",
+  "color.ui=false",
+  "color.grep=false",
+  "i18n.commitEncoding=UTF-8",
+  "i18n.logOutputEncoding=UTF-8",
   "submodule.recurse=false",
 ].flatMap((setting) => ["-c", setting]);
+
+/** Git speaks English, since its words are matched and passed on. It refuses literal pathspecs beside any other kind. */
+const VARIABLES = {
+  LANGUAGE: "en",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_GLOB_PATHSPECS: undefined,
+  GIT_NOGLOB_PATHSPECS: undefined,
+  GIT_ICASE_PATHSPECS: undefined,
+};
+
+/** For an index that is not the user's: whole, in one file, and blind to no edit. */
+export const PLAIN_INDEX = [
+  "core.splitIndex=false",
+  "core.sparseCheckout=false",
+  "core.ignoreStat=false",
+  "core.safecrlf=false",
+  "index.version=2",
+];
 
 export interface GitCall {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
   /** Exit statuses besides 0 that are answers, not errors. */
   allow?: number[];
+  /** For a call that may wait on a person or a server. Ends git and all that it started. */
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -40,18 +67,22 @@ export class Git {
     private readonly settings: string[] = [],
   ) {}
 
-  call(args: string[], { input, env, allow = [] }: GitCall = {}): Promise<GitResult> {
+  call(args: string[], { input, env, allow = [], signal }: GitCall = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
       const child = spawn(
         "git",
-        [...HOUSEKEEPING, ...this.settings.flatMap((each) => ["-c", each]), ...args],
+        ["-C", this.cwd, ...HOUSEKEEPING, ...this.settings.flatMap((each) => ["-c", each]), ...args],
         {
-          cwd: this.cwd,
-          env: { ...this.env, GIT_OPTIONAL_LOCKS: "0", GIT_LITERAL_PATHSPECS: "1", ...env },
+          // Windows looks for a program in this folder first, and a project may hold a git.exe.
+          cwd: dirname(process.execPath),
+          env: { ...this.env, ...VARIABLES, ...env },
           stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
           windowsHide: true,
         },
       );
+      const end = (): void => void killTree(child.pid ?? 0).finally(() => reject(signal?.reason));
+      signal?.addEventListener("abort", end);
       const chunks: Buffer[] = [];
       let size = 0;
       let stderr = "";
@@ -67,12 +98,18 @@ export class Git {
       child.stdin?.on("error", () => {}).end(input);
       child.on("error", (error) => {
         const missing = new UserError(
-          `Could not start git in ${this.cwd}. Check that the folder exists, and that git 2.38 or later is on the PATH.`,
+          "Could not start git. Install git 2.38 or later, and put it on the PATH.",
         );
         reject(hasCode(error, "ENOENT", "ENOTDIR") ? missing : error);
       });
       child.on("close", (exit) => {
-        if (size > LARGEST_OUTPUT)
+        signal?.removeEventListener("abort", end);
+        if (signal?.aborted) return;
+        if (exit === 128 && !existsSync(this.cwd))
+          reject(
+            new GitError(`The folder ${this.cwd} does not exist. If it has moved, open it where it is now.`),
+          );
+        else if (size > LARGEST_OUTPUT)
           reject(
             new GitError(`git ${args[0]} gave more than 256 MB, which is more than one change may hold.`),
           );
@@ -84,6 +121,14 @@ export class Git {
           );
       });
     });
+  }
+
+  at(folder: string): Git {
+    return new Git(folder, this.env, this.settings);
+  }
+
+  with(settings: string[], env: NodeJS.ProcessEnv = {}): Git {
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.settings, ...settings]);
   }
 
   async text(args: string[], options?: GitCall): Promise<string> {

@@ -19,7 +19,7 @@ export interface Repository {
 
 /** Variables that point at the user's checkout, or at a run that this process is inside. */
 const CHECKOUT_VARIABLE =
-  /^(?:VIRTUAL_ENV|PYTHONPATH|INIT_CWD|PWD|OLDPWD|NODE_TEST_CONTEXT|GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)|npm_(?:package_.*|lifecycle_.*|config_local_prefix)|STEPWELL_(?:ROLE|TASK|ATTEMPT|SLOT|BASE|ANCHOR|RESULT))$/;
+  /^(?:VIRTUAL_ENV|PYTHONPATH|INIT_CWD|PWD|OLDPWD|NODE_TEST_CONTEXT|GIT_(?:DIR|WORK_TREE|INDEX_FILE|INDEX_VERSION|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)|npm_(?:package_.*|lifecycle_.*|config_local_prefix)|STEPWELL_(?:ROLE|TASK|ATTEMPT|SLOT|BASE|ANCHOR|RESULT))$/;
 
 export function withoutCheckoutVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !CHECKOUT_VARIABLE.test(name)));
@@ -28,10 +28,15 @@ export function withoutCheckoutVariables(env: NodeJS.ProcessEnv): NodeJS.Process
 export async function findRepository(folder: string, fullEnv: NodeJS.ProcessEnv): Promise<Repository> {
   const env = withoutCheckoutVariables(fullEnv);
   const asked = ["--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
+  if (!existsSync(folder)) throw new UserError(`The folder ${folder} does not exist. Name one that does.`);
   const { exit, bytes, stderr } = await new Git(folder, env).call(["rev-parse", ...asked], {
     allow: [128],
     env: { LC_ALL: "C" },
   });
+  if (/not a git repository: .*worktrees/.test(stderr))
+    throw new UserError(
+      `${folder} is a worktree of a repository that has moved. Run “git worktree repair” in that repository.`,
+    );
   if (exit !== 0) {
     throw /not a git repository/.test(stderr)
       ? new NotARepository(
@@ -83,6 +88,15 @@ export async function checkoutOf({ git }: Repository, branch: string): Promise<s
     ?.slice("worktree ".length);
 }
 
+/** Whether the checkout is still on the detached HEAD that `start` was, or on commits made on it. */
+export async function isDetachedAfter({ git, gitFolder }: Repository, start: string): Promise<boolean> {
+  const busy = ["rebase-merge", "rebase-apply", "BISECT_LOG"].some((name) =>
+    existsSync(join(gitFolder, name)),
+  );
+  const onBranch = (await git.call(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] })).exit === 0;
+  return !busy && !onBranch && git.isAncestor(start, "HEAD");
+}
+
 /** A rebase detaches HEAD, yet moves its branch when it ends, over whatever was put there meanwhile. */
 export function isBeingRebased({ common }: Repository, branch: string): boolean {
   const linked = join(common, "worktrees");
@@ -96,6 +110,14 @@ export function isBeingRebased({ common }: Repository, branch: string): boolean 
   return names.some(
     (file) => existsSync(file) && readFileSync(file, "utf8").trim() === `refs/heads/${branch}`,
   );
+}
+
+/** Copies what `commit` adds to `base`. Unlike a fetch, this costs the same however many refs there are. */
+export async function copyCommit(from: Git, to: Git, commit: string, base: string): Promise<void> {
+  const pack = await from.call(["pack-objects", "--revs", "--stdout", "--quiet", "--window=0"], {
+    input: `${commit}\n^${base}\n`,
+  });
+  await to.call(["unpack-objects", "-q"], { input: pack.bytes });
 }
 
 export interface RefChange {

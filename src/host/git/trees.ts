@@ -2,7 +2,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Git } from "./git.ts";
+import { messageOf, UserError } from "../../core/errors.ts";
+import { type Git, GitError, PLAIN_INDEX } from "./git.ts";
 
 export interface Merge {
   /** With conflicts, it holds their markers. */
@@ -17,6 +18,8 @@ export interface CommitFacts {
   message: string;
 }
 
+const SIGNING_MS = 300_000;
+
 /** For commits that only hold work, and never reach a branch. */
 const STEPWELL_IDENTITY = {
   GIT_AUTHOR_NAME: "Stepwell",
@@ -29,7 +32,7 @@ export async function mergeCommits(git: Git, ours: string, theirs: string): Prom
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
   const { exit, bytes, stderr } = await git.call(args, { allow: [1] });
   const [tree, ...paths] = bytes.toString().split("\0").filter(Boolean);
-  if (!tree) throw new Error(`git merge-tree failed: ${stderr.trim()}`);
+  if (!tree) throw new GitError(`git merge-tree failed: ${stderr.trim()}`);
   // Some conflicts, such as over a renamed folder, belong to no one file.
   return { tree, conflicts: exit === 1 && paths.length === 0 ? ["."] : [...new Set(paths)] };
 }
@@ -60,23 +63,43 @@ export async function wantsSigning(git: Git): Promise<boolean> {
   return (await git.text(["config", "--type=bool", "commit.gpgSign"], { allow: [1] })) === "true";
 }
 
-export function commitTree(
+interface NewCommit {
+  parents: string[];
+  message: string;
+  author?: NodeJS.ProcessEnv;
+  sign: boolean;
+  /** How long a signer may wait, as for a passphrase. */
+  patienceMs?: number;
+  signal?: AbortSignal;
+}
+
+export function signingFailure(said: string): UserError {
+  return new UserError(
+    `Git could not sign a commit. Unlock your key, or mend your signing set-up until “git commit” works with no prompt. ${said}`,
+  );
+}
+
+export async function commitTree(
   git: Git,
   tree: string,
-  {
-    parents,
-    message,
-    author,
-    sign,
-  }: { parents: string[]; message: string; author?: NodeJS.ProcessEnv; sign: boolean },
+  { parents, message, author, sign, patienceMs = SIGNING_MS, signal }: NewCommit,
 ): Promise<string> {
-  const args = [
-    "commit-tree",
-    sign ? "-S" : "--no-gpg-sign",
-    ...parents.flatMap((parent) => ["-p", parent]),
-    tree,
-  ];
-  return git.text(args, { input: message, env: author });
+  const commit = (how: string, until?: AbortSignal): Promise<string> =>
+    git.text(["commit-tree", how, ...parents.flatMap((parent) => ["-p", parent]), tree], {
+      input: message,
+      env: author,
+      signal: until,
+    });
+  if (!sign) return commit("--no-gpg-sign");
+  const timeout = AbortSignal.timeout(patienceMs);
+  try {
+    return await commit("-S", AbortSignal.any([timeout, ...(signal ? [signal] : [])]));
+  } catch (error) {
+    signal?.throwIfAborted();
+    // If this fails too, signing is not to blame.
+    await commit("--no-gpg-sign");
+    throw signingFailure(timeout.aborted ? "The signer did not answer, and was ended." : messageOf(error));
+  }
 }
 
 export async function readCommits(git: Git, commits: string[]): Promise<Map<string, CommitFacts>> {
@@ -100,16 +123,16 @@ export async function readCommits(git: Git, commits: string[]): Promise<Map<stri
 
 /** The tree that results from `change`, which gets an index of its own, never the user's. */
 export async function withIndex(
-  git: Git,
+  from: Git,
   start: string,
-  change: (env: NodeJS.ProcessEnv) => Promise<unknown>,
+  change: (git: Git) => Promise<unknown>,
 ): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), "stepwell-index-"));
-  const env = { GIT_INDEX_FILE: join(folder, "index") };
+  const git = from.with(PLAIN_INDEX, { GIT_INDEX_FILE: join(folder, "index") });
   try {
-    await git.call(["read-tree", start], { env });
-    await change(env);
-    return await git.text(["write-tree"], { env });
+    await git.call(["read-tree", start]);
+    await change(git);
+    return await git.text(["write-tree"]);
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -122,7 +145,7 @@ export function editTree(
   edits: Map<string, Uint8Array | undefined>,
   modesFrom = start,
 ): Promise<string> {
-  return withIndex(git, start, async (env) => {
+  return withIndex(git, start, async (indexed) => {
     const modes = new Map<string, string>();
     // Too many paths for one command line are looked for in the whole tree.
     const paths = edits.size > 100 ? [] : [...edits.keys()];
@@ -139,6 +162,6 @@ export function editTree(
         ? `${modes.get(path) ?? "100644"} ${blob}\t${path}\0`
         : `0 ${"0".repeat(start.length)}\t${path}\0`;
     }
-    await git.call(["update-index", "-z", "--index-info"], { env, input });
+    await indexed.call(["update-index", "-z", "--index-info"], { input });
   });
 }

@@ -1,5 +1,6 @@
 // What set-up left in a slot, and what an agent left that git ignores.
 import type { Git } from "../git/git.ts";
+import { checkedOutSubmodules } from "./gitlinks.ts";
 
 const DEPENDENCIES =
   /^(?:.*?\/)??(?:node_modules|\.?venv|vendor|deps|\.yarn|\.pnp\.\w+(?:\.mjs)?|\.pnpm-store|\.husky|\.bundle|\.gradle|\.tox|Pods|__pycache__|[^/]+\.egg-info)(?:\/|$)/;
@@ -16,6 +17,11 @@ export interface SetupOutput {
   folders: string[];
 }
 
+/** Matches just this path. A pattern cannot hold a line break, so any character stands for one. */
+export function ignorePattern(path: string): string {
+  return `/${path.replace(/[\\*?[ !#]/g, "\\$&").replace(/[\r\n]/g, "?")}`;
+}
+
 /** Outside dependency folders, files that git does not ignore are named one by one, so a task's files beside them still count. */
 export async function listSetupOutput(git: Git): Promise<SetupOutput> {
   const others = ["ls-files", "-z", "--others", "--exclude-standard"];
@@ -26,7 +32,13 @@ export async function listSetupOutput(git: Git): Promise<SetupOutput> {
   ]);
   const named = new Set(files.map((path) => DEPENDENCIES.exec(path)?.[0] ?? path));
   const outputs = [...new Set([...ignored, ...named])];
-  return { outputs, folders: collapsed.filter((path) => path.endsWith("/") && !outputs.includes(path)) };
+  const folders = collapsed.filter((path) => path.endsWith("/") && !outputs.includes(path));
+  for (const [path, inner] of await checkedOutSubmodules(git)) {
+    const found = await listSetupOutput(inner);
+    outputs.push(...found.outputs.map((name) => `${path}/${name}`));
+    folders.push(...found.folders.map((name) => `${path}/${name}`));
+  }
+  return { outputs, folders };
 }
 
 /** Output that set-up made from the project's sources, as `prepare` scripts do. It is stale once any of them changes. */

@@ -1,11 +1,12 @@
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { delimiter, join, resolve, sep } from "node:path";
 import envPaths from "env-paths";
 import type { Repository } from "../git/repository.ts";
 import { tryLease, waitForLease } from "../lease.ts";
 import { INSIDE_VARIABLE, processesFolder } from "../outsiders.ts";
-import type { Blueprint } from "./blueprint.ts";
+import { ownerVariable } from "../strays.ts";
+import { type Blueprint, drawBlueprint } from "./blueprint.ts";
+import { claimPoolFolder, digest } from "./pool-folder.ts";
 import { recordOf, Slot, type SlotPlace } from "./slot.ts";
 
 /** No agent ever works here. Its lease is the right to run checks. */
@@ -18,10 +19,6 @@ export function agentSlots(jobs: number): string[] {
   return Array.from({ length: jobs }, (_, index) => `slot-${index + 1}`);
 }
 
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
-}
-
 /** A repository's slots. They outlive runs, and every run takes from the same ones, so all share one limit on jobs. */
 export class Pool {
   readonly folder: string;
@@ -31,14 +28,12 @@ export class Pool {
 
   constructor(
     private readonly repository: Repository,
-    readonly blueprint: Blueprint,
+    public blueprint: Blueprint,
   ) {
     const { env } = repository.git;
     const home = env.STEPWELL_HOME ? resolve(env.STEPWELL_HOME) : envPaths("stepwell", { suffix: "" }).data;
-    const folder = join(home, "slots", digest(repository.common));
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
     mkdirSync(processesFolder(repository), { recursive: true });
-    this.folder = realpathSync(folder);
+    this.folder = claimPoolFolder(join(home, "slots"), repository);
     this.approvals = join(home, "approvals", `${digest(repository.common)}.json`);
     // An activated virtual environment in the user's checkout would run their code, not the slot's.
     const intoCheckout = (entry: string): boolean =>
@@ -51,7 +46,13 @@ export class Pool {
         .filter((entry) => !intoCheckout(entry))
         .join(delimiter),
       [INSIDE_VARIABLE]: repository.common,
+      ...ownerVariable(),
     };
+  }
+
+  /** Reads the user's settings, hooks and refs again. */
+  async redraw(): Promise<void> {
+    this.blueprint = await drawBlueprint(this.repository);
   }
 
   place(name: string): SlotPlace {
@@ -63,11 +64,12 @@ export class Pool {
       folder,
       state: folder + STATE,
       processFile: join(processesFolder(this.repository), digest(folder)),
+      lease: join(this.repository.store, "slots", digest(folder)),
     };
   }
 
   names(): string[] {
-    return readdirSync(this.folder)
+    return (existsSync(this.folder) ? readdirSync(this.folder) : [])
       .filter((name) => name.endsWith(STATE))
       .map((name) => name.slice(0, -STATE.length));
   }
@@ -78,9 +80,9 @@ export class Pool {
   }
 
   private leasePath(name: string): string {
-    const { state } = this.place(name);
-    mkdirSync(state, { recursive: true });
-    return join(state, "lease");
+    const { state, lease } = this.place(name);
+    mkdirSync(state, { recursive: true, mode: 0o700 });
+    return lease;
   }
 
   /** Waits for the first of these slots to be free. */
@@ -113,7 +115,7 @@ export class Pool {
   private async lend<Result>(slot: Slot, work: (slot: Slot) => Promise<Result>): Promise<Result> {
     try {
       await slot.endLeftovers();
-      return await work(slot);
+      return await work(slot).finally(() => slot.refuseIfLost());
     } finally {
       slot.release();
     }

@@ -1,23 +1,41 @@
-import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { FileChange } from "../../core/changes.ts";
+import { UserError } from "../../core/errors.ts";
 import { holdsSecret } from "../../core/inspection/faults.ts";
 import { readChanges } from "../git/changes.ts";
-import { Git } from "../git/git.ts";
-import { changeRefs, type Repository } from "../git/repository.ts";
+import { Git, PLAIN_INDEX } from "../git/git.ts";
+import { changeRefs, copyCommit, type Repository } from "../git/repository.ts";
 import { holdTree } from "../git/trees.ts";
 import { endOrphans, identify } from "../identity.ts";
 import type { Lease } from "../lease.ts";
+import { linkOnTheWay } from "../links.ts";
 import { readJson } from "../outsiders.ts";
 import { findSecret } from "../secrets.ts";
-import { type Blueprint, buildGitFolder, copyFiles } from "./blueprint.ts";
-
-import type { SetupOutput } from "./outputs.ts";
+import { endStrays } from "../strays.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { dropOldSpellings } from "./case-renames.ts";
+import { buildGitFolder, copyFile } from "./git-folder.ts";
+import { ignorePattern, type SetupOutput } from "./outputs.ts";
+import { despitePruning, forgetPrunedObjects } from "./pruning.ts";
+import { setSubmoduleEditsAside } from "./submodule-edits.ts";
+import { type Checkout, layTree } from "./submodules.ts";
 
 export interface SlotRecord {
   /** Whose edits are in the folder, and so must be saved before it is reset. */
   holder?: { ref: string; base: string };
+  /** Tells the folder from a later one of the same name. */
+  identity?: string;
   setup?: SetupOutput & {
     key: string;
     /** Absent when set-up has to run again, though its output may stay. */
@@ -37,14 +55,18 @@ export interface SlotPlace {
   state: string;
   /** Names the process at work in the slot. */
   processFile: string;
+  /** Outside the pool, so that deleting the pool lets no second step in. */
+  lease: string;
 }
 
 export function recordOf(place: SlotPlace): SlotRecord {
   return readJson(join(place.state, "slot.json")) ?? {};
 }
 
-function ignorePattern(path: string): string {
-  return `/${path.replace(/[\\*?[ !#]/g, "\\$&")}`;
+export class SlotLost extends Error {
+  constructor(folder: string) {
+    super(`${folder} was deleted while it was in use. Try again: it is made anew, and the step starts over.`);
+  }
 }
 
 /** A leased checkout in which an agent or a check works. */
@@ -56,6 +78,8 @@ export class Slot {
   /** The run's base branch, which in the slot names the commit that the work starts from. */
   branch?: string;
   private readonly gitFolder: string;
+  /** It has been laid out under this lease, so whatever happens in it counts on its being there. */
+  private inUse = false;
 
   constructor(
     readonly place: SlotPlace,
@@ -68,13 +92,14 @@ export class Slot {
     this.gitFolder = join(place.folder, ".git");
     // If an agent removes the slot's git folder, git must not find some repository above it.
     this.env = { ...env, GIT_CEILING_DIRECTORIES: dirname(place.folder) };
-    this.git = new Git(place.folder, this.env, ["core.fsync=none", "checkout.workers=0"]);
+    this.git = new Git(place.folder, this.env, [...PLAIN_INDEX, "core.fsync=none", "checkout.workers=0"]);
     this.record = recordOf(place);
   }
 
   remember(change: Partial<SlotRecord>): void {
     this.record = { ...this.record, ...change };
     const path = join(this.place.state, "slot.json");
+    mkdirSync(this.place.state, { recursive: true });
     writeFileSync(`${path}.new`, JSON.stringify(this.record));
     renameSync(`${path}.new`, path);
   }
@@ -93,19 +118,41 @@ export class Slot {
   async endLeftovers(): Promise<void> {
     const leftover = readJson<Parameters<typeof endOrphans>[0]>(this.place.processFile);
     if (leftover) await endOrphans(leftover);
+    if (this.lease.inherited) await endStrays(this.folder);
   }
 
   release(): void {
-    rmSync(this.place.processFile, { force: true });
-    this.lease.release();
+    try {
+      rmSync(this.place.processFile, { force: true });
+    } finally {
+      this.lease.release();
+    }
+  }
+
+  private identity(): string | undefined {
+    const found = lstatSync(this.folder, { throwIfNoEntry: false });
+    return found?.isDirectory() ? `${found.ino} ${found.birthtimeMs}` : undefined;
+  }
+
+  /** A folder that was deleted, and that an agent's next write made again, must not read as the deletion of every file. */
+  isIntact(): boolean {
+    const identity = this.identity();
+    return identity !== undefined && (identity === this.record.identity || existsSync(this.gitFolder));
+  }
+
+  /** What an agent or a check came to in a deleted folder means nothing. */
+  refuseIfLost(): void {
+    if (this.inUse && !this.isIntact()) throw new SlotLost(this.folder);
   }
 
   /** Makes the folder exactly `tree`, on top of `commit`, plus set-up's output, caches and included files. */
   async reset(commit: string, caches: string[], tree = commit): Promise<void> {
+    this.refuseIfLost();
     await this.rescue();
     try {
       await this.checkOut(commit, caches, tree);
-    } catch {
+    } catch (error) {
+      if (error instanceof UserError) throw error;
       // Nothing in it is unsaved, so a broken slot is simply made again.
       await this.discard();
       await this.checkOut(commit, caches, tree);
@@ -113,28 +160,42 @@ export class Slot {
   }
 
   async discard(): Promise<void> {
-    this.remember({ setup: undefined });
+    this.inUse = false;
+    this.remember({ setup: undefined, identity: undefined });
     await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
     rmSync(this.savedIndex, { force: true });
   }
 
   private async checkOut(commit: string, caches: string[], tree: string): Promise<void> {
-    const used = existsSync(this.folder);
+    const used = this.isIntact();
+    if (!used) await this.discard();
     this.mendGitFolder(commit);
-    await this.restoreTracked(tree);
-    const kept = [...(this.record.setup?.outputs.map(ignorePattern) ?? []), ...caches];
-    if (used) await this.git.call(["clean", "-ffdxq", ...kept.map((pattern) => `--exclude=${pattern}`)]);
-    for (const name of this.record.setup?.folders ?? [])
+    if (this.record.identity !== this.identity()) this.remember({ identity: this.identity() });
+    await this.restoreTracked(tree, used ? caches : undefined);
+    const isInside = (name: string): boolean => !linkOnTheWay(this.folder, join(this.folder, name));
+    for (const name of this.record.setup?.folders.filter(isInside) ?? [])
       mkdirSync(join(this.folder, name), { recursive: true });
-    copyFiles(
-      this.blueprint.included.map((name) => [join(this.repository.root, name), join(this.folder, name)]),
-    );
+    for (const name of this.blueprint.included.filter((each) => isInside(dirname(each))))
+      copyFile(join(this.repository.root, name), join(this.folder, name));
+    this.inUse = true;
   }
 
-  async restoreTracked(tree: string): Promise<void> {
-    await this.git.call(["read-tree", "-u", "--reset", tree]);
-    // Git replaces the index and never edits it, so a link keeps this one, times included.
+  private get checkout(): Checkout {
+    const { git, gitFolder, repository, blueprint, record } = this;
+    return { git, gitFolder, source: { repository, plan: blueprint }, outputs: record.setup?.outputs ?? [] };
+  }
+
+  /** Given `caches`, it also removes all that is untracked, but for those and set-up's output. */
+  async restoreTracked(tree: string, caches?: string[]): Promise<void> {
+    const { submodulesChanged } = await layTree(this.checkout, tree, caches);
+    if (submodulesChanged) this.expireSetup();
+    this.saveIndex();
+  }
+
+  /** Git replaces the index and never edits it, so a link keeps this one, times included. */
+  private saveIndex(): void {
     rmSync(this.savedIndex, { force: true });
+    mkdirSync(this.place.state, { recursive: true });
     linkSync(join(this.gitFolder, "index"), this.savedIndex);
   }
 
@@ -144,14 +205,21 @@ export class Slot {
 
   /** Undoes whatever was done to the slot's git state: only the files in the folder count as work. */
   mendGitFolder(head: string): void {
+    this.refuseIfLost();
     const { setup } = this.record;
+    const current = setup?.key.startsWith(this.blueprint.stamp);
     const unshared = [...(setup?.outputs ?? []), ...this.blueprint.included].map(ignorePattern);
-    buildGitFolder(this.gitFolder, this.blueprint, {
-      HEAD: `${head}\n`,
-      config: setup?.key.startsWith(this.blueprint.stamp) ? setup.config : undefined,
-      "info/exclude": [this.blueprint.files.get("info/exclude") ?? "", ...unshared, ""].join("\n"),
-      ...(this.branch && { [`refs/heads/${this.branch}`]: `${head}\n` }),
-    });
+    buildGitFolder(
+      this.gitFolder,
+      this.blueprint,
+      {
+        HEAD: `${head}\n`,
+        config: current ? setup?.config : undefined,
+        "info/exclude": [this.blueprint.files.get("info/exclude") ?? "", ...unshared, ""].join("\n"),
+        ...(this.branch && this.branch !== "HEAD" && { [`refs/heads/${this.branch}`]: `${head}\n` }),
+      },
+      { keepHooks: current },
+    );
     const index = join(this.gitFolder, "index");
     rmSync(index, { force: true });
     if (existsSync(this.savedIndex)) linkSync(this.savedIndex, index);
@@ -163,12 +231,15 @@ export class Slot {
 
   /** Stages all that is in the folder on top of `base`. Returns git's complaint about what it could not add. */
   async stage(base: string, evenIfIgnored: string[] = []): Promise<string | undefined> {
-    // A folder that is gone holds no work. It must not read as the deletion of every file.
-    if (!existsSync(this.folder)) {
-      await this.discard();
-      await this.checkOut(base, [], base);
-    }
+    if (!this.isIntact()) throw new SlotLost(this.folder);
     this.mendGitFolder(base);
+    if (!existsSync(this.savedIndex)) {
+      await this.git.call(["read-tree", base]);
+      this.saveIndex();
+    }
+    const { holder } = this.record;
+    if (holder) await setSubmoduleEditsAside(this.checkout, holder.ref, this.blueprint.redact);
+    if (this.blueprint.ignoresCase) await dropOldSpellings(this.git, base.length / 2);
     const { exit, stderr } = await this.git.call(
       ["add", "--all", "--ignore-errors", "--no-warn-embedded-repo"],
       { allow: [1] },
@@ -183,6 +254,23 @@ export class Slot {
         input: `${included.join("\0")}\0`,
       });
     return exit === 0 ? undefined : stderr.trim();
+  }
+
+  /** For work that starts by staging, and so can be repeated. */
+  despitePruning<Result>(base: string, work: () => Promise<Result>): Promise<Result> {
+    return despitePruning(work, () => this.recoverFromPruning(base));
+  }
+
+  /** Call it when staging or committing has failed, before trying again. */
+  async recoverFromPruning(base: string): Promise<void> {
+    this.mendGitFolder(base);
+    if (await forgetPrunedObjects(this.git)) this.saveIndex();
+  }
+
+  /** With no attributes in sight: a file marked `-diff` would hide its secrets and conflict markers. */
+  changes(base: string, commit: string, wantsText = (_path: string) => false): Promise<FileChange[]> {
+    const bare = new Git(this.gitFolder, { ...this.env, GIT_DIR: ".", GIT_INDEX_FILE: "no-index" });
+    return readChanges(bare, base, commit, wantsText);
   }
 
   /** Commits what is staged, with no hook and no signature. */
@@ -208,11 +296,7 @@ export class Slot {
       });
       kept = await this.snapshot(base);
     }
-    // Unlike a fetch, this costs the same however many refs the repository has.
-    const pack = await this.git.call(["pack-objects", "--revs", "--stdout", "--quiet", "--window=0"], {
-      input: `${kept}\n^${base}\n`,
-    });
-    await this.repository.git.call(["unpack-objects", "-q"], { input: pack.bytes });
+    await copyCommit(this.git, this.repository.git, kept, base);
     await changeRefs(this.repository.git, [{ ref, to: kept }]);
     return kept;
   }
@@ -221,26 +305,30 @@ export class Slot {
   async rescue(): Promise<void> {
     const { holder } = this.record;
     if (!holder) return;
-    if (existsSync(this.folder)) {
+    const { ref, base } = holder;
+    const keep = async (): Promise<void> => {
+      await this.stage(base);
+      const commit = await this.snapshot(base);
+      await this.save(ref, base, commit, await this.changes(base, commit));
+    };
+    if (this.isIntact()) {
       try {
-        await this.stage(holder.base);
-        const commit = await this.snapshot(holder.base);
-        await this.save(
-          holder.ref,
-          holder.base,
-          commit,
-          await readChanges(this.git, holder.base, commit, () => false),
-        );
+        await this.despitePruning(base, keep);
       } catch (error) {
-        // With its base gone the edits cannot become a commit. They are set aside, never deleted.
-        if (await this.repository.git.resolve(`${holder.base}^{commit}`)) throw error;
-        mkdirSync(`${this.place.state}/unsaved`, { recursive: true });
-        renameSync(this.folder, `${this.place.state}/unsaved/${Date.now()}`);
-        await this.discard();
+        // With its base gone the edits cannot become a commit.
+        if (await this.repository.git.resolve(`${base}^{commit}`)) throw error;
+        this.setAside();
       }
-    }
+    } else if (this.identity()) this.setAside();
     // The agent may have installed anything.
     this.expireSetup();
     this.remember({ holder: undefined });
+  }
+
+  /** Files that cannot be saved as a commit are never deleted. */
+  private setAside(): void {
+    const unsaved = join(this.place.state, "unsaved");
+    mkdirSync(unsaved, { recursive: true });
+    renameSync(this.folder, join(unsaved, String(Date.now())));
   }
 }

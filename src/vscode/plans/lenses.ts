@@ -1,44 +1,38 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { count } from "../../core/text.ts";
 import { PLAN_GLOBS } from "./find.ts";
+import type { PlanReader } from "./reader.ts";
 
 /** Puts "Run" above a plan, and above each of its phases and tasks that is not done. */
-export function servePlanLenses(): vscode.Disposable {
-  const changes = new vscode.EventEmitter<void>();
-  return vscode.Disposable.from(
-    changes,
-    vscode.workspace.onDidSaveTextDocument(() => changes.fire()),
-    vscode.languages.registerCodeLensProvider(
-      PLAN_GLOBS.map((pattern) => ({ scheme: "file", pattern })),
-      { onDidChangeCodeLenses: changes.event, provideCodeLenses: lensesOf },
-    ),
+export function servePlanLenses(reader: PlanReader): vscode.Disposable {
+  return vscode.languages.registerCodeLensProvider(
+    PLAN_GLOBS.map((pattern) => ({ scheme: "file", pattern })),
+    {
+      onDidChangeCodeLenses: vscode.workspace.onDidGrantWorkspaceTrust,
+      provideCodeLenses: (document) => lensesOf(reader, document),
+    },
   );
 }
 
-async function lensesOf({ uri, isDirty }: vscode.TextDocument): Promise<vscode.CodeLens[]> {
-  // Lines come from the disk, so they would be wrong in an edited file. A run's own plan has its gate.
-  if (isDirty || !vscode.workspace.isTrusted || uri.path.includes("/.stepwell/runs/")) return [];
-  const { inspectPlan } = await import("../../engine/inspect.ts");
-  const plan = await inspectPlan(uri.fsPath, { independent: false }).catch(() => undefined);
-  const left = plan?.runnable ? plan.tasks.filter(({ done }) => !done) : [];
-  if (!plan || left.length === 0) return [];
+async function lensesOf(reader: PlanReader, document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+  const { uri } = document;
+  // A run's own plan has its gate.
+  if (!vscode.workspace.isTrusted || uri.path.includes("/.stepwell/runs/")) return [];
+  const work = await reader.ask("work", document);
+  if (!work) return [];
   const lens = (line: number, title: string, name: string, only?: string): vscode.CodeLens =>
     new vscode.CodeLens(new vscode.Range(line - 1, 0, line - 1, 0), {
       title,
       command: `stepwell.${name}`,
       arguments: [uri, only],
     });
-  const part = (place: { line?: number; file?: string }, title: string, only: string): vscode.CodeLens[] =>
-    place.line && (!place.file || uri.path.endsWith(`/${place.file}`))
-      ? [lens(place.line, title, "runPlan", only)]
-      : [];
-  const open = new Set(left.map(({ phase }) => phase));
+  const run = work.tasks === 1 ? t`Run plan (1 task)` : t`Run plan (${work.tasks} tasks)`;
   return [
-    lens(1, `$(play)\u00a0Run plan (${count(left.length, "task")})`, "runPlan"),
-    lens(1, "Optimise", "optimisePlan"),
-    ...plan.phases
-      .filter(({ id }) => open.size > 1 && open.has(id))
-      .flatMap((phase) => part(phase, "Run phase", `phase ${phase.id}`)),
-    ...left.flatMap((task) => part(task, "Run task", task.id)),
+    lens(1, `$(play)\u00a0${run}`, "runPlan"),
+    lens(1, t`Optimise`, "optimisePlan"),
+    ...work.sections.flatMap(({ kind, id, line }) => {
+      if (kind === "task") return lens(line, t`Run task`, "runPlan", id);
+      return work.phases > 1 ? lens(line, t`Run phase`, "runPlan", `phase ${id}`) : [];
+    }),
   ];
 }

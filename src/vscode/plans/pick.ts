@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { localFolders } from "../workspace.ts";
 import { findPlans, namesOf } from "./find.ts";
@@ -11,15 +12,16 @@ interface PlanItem extends vscode.QuickPickItem {
 export async function pickPlan(title: string): Promise<vscode.Uri | undefined> {
   const chosen = await vscode.window.showQuickPick(planItems(), {
     title,
-    placeHolder: "Choose a plan or a Markdown checklist",
+    placeHolder: t`Choose a plan or a Markdown checklist`,
     matchOnDescription: true,
   });
   if (!chosen || chosen.file) return chosen?.file;
+  const [plans, all] = [t`Plans`, t`All files`];
   const files = await vscode.window.showOpenDialog({
     title,
     openLabel: title,
     defaultUri: localFolders()[0]?.uri,
-    filters: { Plans: ["md", "markdown", "json"], "All files": ["*"] },
+    filters: { [plans]: ["md", "markdown", "json"], [all]: ["*"] },
   });
   return files?.[0];
 }
@@ -31,9 +33,9 @@ async function planItems(): Promise<PlanItem[]> {
   return [
     ...[...files.values()].map((file, index) => {
       const { name, folder } = namesOf(file);
-      const notes = [folder, index < active.length && "active file"];
+      const notes = [folder, index < active.length && t`active file`];
       return { label: `$(checklist) ${name}`, description: notes.filter(Boolean).join(" · "), file };
     }),
-    { label: "$(folder-opened) Browse…", alwaysShow: true },
+    { label: `$(folder-opened) ${t`Browse…`}`, alwaysShow: true },
   ];
 }

@@ -14,7 +14,7 @@ export function servePlans({ extension, output }: Context): vscode.Disposable {
   return vscode.Disposable.from(
     reader,
     showPlans(),
-    servePlanLenses(),
+    servePlanLenses(reader),
     showPlanProblems(reader, output),
     languages.registerCompletionItemProvider(
       POSSIBLE_PLANS,

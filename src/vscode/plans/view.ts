@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { findPlans, namesOf, PLAN_GLOBS } from "./find.ts";
 
@@ -21,7 +22,7 @@ export function showPlans(): vscode.Disposable {
           label: name,
           description: folder,
           iconPath: new vscode.ThemeIcon("checklist"),
-          command: { command: "vscode.open", title: "Open", arguments: [file] },
+          command: { command: "vscode.open", title: t`Open`, arguments: [file] },
         };
       },
     }),

@@ -14,19 +14,11 @@ import { RunFolder } from "../host/run-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { Pool } from "../host/slots/pool.ts";
 import { prepareSlot, SetupFailure, slotVariables } from "../host/slots/setup.ts";
+import type { OpenedCheck } from "./api.ts";
 import { ontoBase } from "./onto-base.ts";
 import { dropSpentRefs } from "./ownership.ts";
 import { slotUse, withLog } from "./performers/context.ts";
 import { mergeWork } from "./performers/land.ts";
-
-export interface OpenedCheck {
-  folder: string;
-  command: string;
-  /** Those that Stepwell gives a check. */
-  variables: Record<string, string>;
-  /** False if git has pruned the tree that was checked, and the folder holds the nearest that is left. */
-  exact: boolean;
-}
 
 export async function openResult(repository: Repository, state: State, task?: string): Promise<string> {
   if (task !== undefined) return (await openCheck(repository, state, task)).folder;

@@ -1,11 +1,17 @@
 import * as vscode from "vscode";
-import type { FileVersion } from "../engine/api.ts";
+import type { Shown } from "./review/notes.ts";
 import type { Workspace } from "./workspace.ts";
 
 const SCHEME = "stepwell-version";
 
-export function versionUri(root: string, { commit, path }: FileVersion): vscode.Uri {
-  return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify({ root, commit }) });
+/** It says all that comments need to know of the file, so a diff that is restored after a reload has them too. */
+export function versionUri({ root, run, task, phase, commit, path, side, first }: Shown): vscode.Uri {
+  const query = JSON.stringify({ root, run, task, phase, commit, side, first });
+  return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
+}
+
+export function shownAt(uri: vscode.Uri): Shown | undefined {
+  return uri.scheme === SCHEME ? { ...JSON.parse(uri.query), path: uri.path.slice(1) } : undefined;
 }
 
 /** Serves files as they were at a commit. A file system, not a text provider, so that images work too. */
@@ -20,8 +26,8 @@ export function serveVersions(workspace: Workspace): vscode.Disposable {
     async readFile(uri) {
       if (!vscode.workspace.isTrusted) refuse(uri);
       await workspace.ready;
-      const { root, commit }: { root: string; commit: string } = JSON.parse(uri.query);
-      return workspace.project({ root }).readFile({ commit, path: uri.path.slice(1) });
+      const shown = shownAt(uri) as Shown;
+      return workspace.project(shown).readFile(shown);
     },
     readDirectory: () => [],
     createDirectory: refuse,

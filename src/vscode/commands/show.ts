@@ -1,12 +1,15 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Entry } from "../../core/views/types.ts";
 import { showText, textUri } from "../documents.ts";
-import { notify } from "../messages.ts";
 import { clockOf } from "../output.ts";
 import { plain } from "../plain.ts";
-import { versionUri } from "../versions.ts";
+import { logOf } from "../review/parts.ts";
+import { parseId } from "../target.ts";
 import type { Command } from "./context.ts";
 import { pickRun } from "./pick.ts";
+
+export { showDiff } from "../review/diff.ts";
 
 const LOG_ICONS: Record<Entry["tone"], string> = {
   info: "output",
@@ -15,55 +18,46 @@ const LOG_ICONS: Record<Entry["tone"], string> = {
   bad: "error",
 };
 
-export const showDiff: Command = async ({ workspace }, subject) => {
-  const run = await pickRun(workspace, subject, "show");
-  if (!run) return;
-  const { target, view } = run;
-  let { task } = target;
-  const landed = view.tasks.filter(({ commit }) => commit);
-  if (typeof subject !== "string" && landed.length > 1) {
-    const items = [
-      { label: "The whole run", description: plain(view.branch), id: undefined },
-      ...landed.map(({ id, title }) => ({ label: plain(`${id} ${title}`), id })),
-    ];
-    const chosen = await vscode.window.showQuickPick(items, { placeHolder: "Choose the changes to show" });
-    if (!chosen) return;
-    task = chosen.id;
-  }
-  const diff = await workspace.project(target).diff(target.run, { task });
-  if (diff.files.length === 0) {
-    notify("info", `${task ? `Task ${task}` : `“${view.title}”`} has no changes to show.`);
-    return;
-  }
-  const resources = diff.files.map(({ path, before, after }) => [
-    vscode.Uri.joinPath(vscode.Uri.file(target.root), path),
-    before ? versionUri(target.root, before) : undefined,
-    after ? versionUri(target.root, after) : undefined,
-  ]);
-  await vscode.commands.executeCommand("vscode.changes", plain(diff.title), resources);
-};
-
 export const showLog: Command = async ({ workspace }, subject) => {
   const run = await pickRun(workspace, subject, "show");
   if (!run) return;
+  const { view } = run;
   const { root, run: id, task } = run.target;
   const history = await workspace.project({ root }).history(id, task);
   // Where several entries name one log, the last tells how it went.
-  const logs = new Map<string, Entry>();
-  for (const entry of history) if (entry.log) logs.set(entry.log, entry);
-  const name = task ? `Task ${task}` : run.view.title;
+  const logs = new Map<string, { icon: string; title: string; at: number }>();
+  for (const { log, tone, text, at } of history)
+    if (log) logs.set(log, { icon: LOG_ICONS[tone], title: text, at });
+  for (const { step, text, since, tasks, context } of view.current) {
+    const byAgent = context !== undefined;
+    if (byAgent && (!task || tasks.includes(task)))
+      logs.set(step, { icon: "sync~spin", title: text, at: since });
+  }
+  const open = (title: string, log?: string): Promise<void> =>
+    showText(textUri({ root, run: id, task }, title, log), undefined, log !== undefined);
+  const named = logOf(typeof subject === "string" ? parseId(subject).part : undefined);
+  if (named) {
+    const check = view.tasks.find((each) => each.id === task)?.checks.find(({ log }) => log === named);
+    return open(check?.command ?? logs.get(named)?.title ?? named, named);
+  }
+  const name = task ? t`Task ${task}` : view.title;
   const items = [
-    { label: "$(history) History", description: plain(name), title: `History · ${name}`, log: undefined },
-    ...[...logs].reverse().map(([log, entry]) => ({
-      label: `$(${LOG_ICONS[entry.tone]}) ${plain(entry.text)}`,
-      description: clockOf(entry.at),
-      title: entry.text,
+    {
+      label: `$(history) ${t`History`}`,
+      description: plain(name),
+      title: t`History · ${name}`,
+      log: undefined,
+    },
+    ...[...logs].reverse().map(([log, { icon, title, at }]) => ({
+      label: `$(${icon}) ${plain(title)}`,
+      description: clockOf(at),
+      title,
       log,
     })),
   ];
-  const placeHolder = "Choose the history, or the output of an agent or a check";
+  const placeHolder = t`Choose the history, or the output of an agent or a check`;
   const chosen = items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder });
-  if (chosen) await showText(textUri({ root, run: id, task }, chosen.title, chosen.log));
+  if (chosen) await open(chosen.title, chosen.log);
 };
 
 export const showReport: Command = async ({ workspace }, subject) => {

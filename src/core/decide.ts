@@ -2,19 +2,23 @@ import { answer } from "./answers.ts";
 import type { Event } from "./events.ts";
 import { next } from "./next.ts";
 import type { Request } from "./requests.ts";
+import { CONTEXT_WARNING } from "./settings.ts";
 import { onAdvised, seekAdvice } from "./stages/advice.ts";
 import { advanceToApproval, preapprove } from "./stages/approval.ts";
 import { completeIfDone } from "./stages/audit.ts";
+import { whileAwake } from "./stages/budgets.ts";
 import { sendComments } from "./stages/comments.ts";
 import { takeWhole } from "./stages/degraded.ts";
 import { dispatchAgents } from "./stages/dispatch.ts";
+import { onPlanReviewed } from "./stages/drafts.ts";
 import { onImplemented, onPrepared } from "./stages/execution.ts";
 import { onAnalysed } from "./stages/intake.ts";
 import { askPermission, dropStale, expirePermission, onStalled } from "./stages/interruptions.ts";
 import { onLandingChecked } from "./stages/landing.ts";
-import { cancel, pause, reopen, resume } from "./stages/lifecycle.ts";
+import { cancel, pause, resume } from "./stages/lifecycle.ts";
 import { handOffPhases } from "./stages/phases.ts";
-import { advancePlanning, onDrafted, onPlanRead, onPlanReviewed, onPlanWritten } from "./stages/planning.ts";
+import { onEdited } from "./stages/plan-edits.ts";
+import { advancePlanning, onPlanRead, onPlanWritten } from "./stages/planning.ts";
 import {
   onAdopted,
   onPreflight,
@@ -24,9 +28,9 @@ import {
   startPreflight,
 } from "./stages/preflight.ts";
 import { onDebugged, onHandedOver } from "./stages/recovery.ts";
-import { onEdited } from "./stages/replan.ts";
 import { onResearched } from "./stages/research.ts";
 import { onReviewed } from "./stages/review.ts";
+import { onDrafted } from "./stages/routes.ts";
 import { onSplit } from "./stages/splitting.ts";
 import { amend, deliver, replan, steerTask } from "./stages/steering.ts";
 import { onVerified, runChecks } from "./stages/verification.ts";
@@ -47,6 +51,7 @@ export type Input =
   | { type: "permission" | "permission-expired"; step: string; action: string }
   | { type: "context"; step: string; remaining: number }
   | { type: "remark"; step: string; text: string }
+  | { type: "report-failed"; message: string }
   | { type: "tick"; steps: string[]; ms: number };
 
 export type Decided = { events: Event[] } | { refusal: Pick<Refusal, "code" | "message"> };
@@ -112,12 +117,23 @@ function receive(turn: Turn, input: Input): void {
     case "permission-expired":
       return expirePermission(turn, input.step, input.action);
     case "context":
-      return turn.emit({ type: "context-reported", step: input.step, remaining: input.remaining });
+      return turn.emit({
+        type: "context-reported",
+        step: input.step,
+        remaining: input.remaining,
+        low: input.remaining < CONTEXT_WARNING,
+      });
     case "remark":
       return turn.emit({
         type: "noted",
         text: input.text,
         units: turn.state.steps.get(input.step)?.step.units ?? [],
+      });
+    case "report-failed":
+      return turn.emit({
+        type: "noted",
+        units: [],
+        text: turn.t`The report could not be written: ${input.message}`,
       });
     case "tick":
       return turn.emit({ type: "time-passed", steps: input.steps, ms: input.ms });
@@ -131,7 +147,7 @@ function onRequest(turn: Turn, request: Request): void {
     case "pause":
       return pause(turn);
     case "resume":
-      (request.again ? reopen : resume)(turn);
+      resume(turn, request.again);
       return request.yes ? preapprove(turn) : undefined;
     case "cancel":
       return cancel(turn);
@@ -173,7 +189,13 @@ function onOutcome<Kind extends StepKind>(
 ): void {
   const { t } = turn;
   const { usage, log, discarded = [] } = outcome as Partial<Outcomes["review"]>;
-  turn.emit({ type: "step-ended", id: step.id, usage, log, slot });
+  turn.emit({
+    type: "step-ended",
+    id: step.id,
+    usage: usage && whileAwake(turn.state, step.id, usage),
+    log,
+    slot,
+  });
   if (discarded.length > 0) {
     const text = t`Only the implementer may change files. Thrown away after the ${step.kind} step: ${t.some(discarded)}.`;
     turn.emit({ type: "noted", text, units: step.units });

@@ -3,6 +3,7 @@ import type { Tampering } from "./changes.ts";
 import type { CheckResult } from "./checks.ts";
 import type { Analysis, Decision, Gate } from "./gates.ts";
 import type { Draft, Intake, Opening, Question, Research } from "./intake.ts";
+import type { Language } from "./language.ts";
 import type { Level, Plan, Task } from "./plan.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { Finding } from "./results.ts";
@@ -66,6 +67,8 @@ export interface RunCreated {
   base: { branch: string; commit: string };
   source: { path: string; digest: string };
   plan: Plan;
+  /** Of all that Stepwell itself writes for this run. */
+  language: Language;
   groups: Grouping[];
   settings: Settings;
   conventions: string[];
@@ -85,7 +88,7 @@ export interface RunCreated {
 export type PlanningStage = "read" | "draft" | "review" | "write";
 
 export type PlanningEvent =
-  | { type: "goal-given"; goal: string; title: string }
+  | { type: "goal-given"; goal: string; title: string; language: Language }
   | ({ type: "analysed"; questions: Question[] } & Pick<
       Intake,
       "requirements" | "confirmed" | "title" | "small" | "newStack"
@@ -106,6 +109,8 @@ export type PlanningEvent =
       purpose: "plan" | "revise" | "replan";
       request?: string;
       from?: Gate;
+      /** One that was chosen earlier, and still holds. */
+      route?: string;
       draft?: Draft;
       problems?: string[];
       optimising?: boolean;
@@ -117,7 +122,10 @@ export type PlanningEvent =
   | { type: "risks-noted"; risks: string[]; notes?: string[] }
   | { type: "planning-ended" };
 
-/** Facts. The journal keeps them for ever, so a change to one needs a new format version. */
+/**
+ * Facts. The journal keeps them for ever, so a change to one, or to a type that it names, needs a new format
+ * version. Whatever a rule worked out travels in the event, so that no later rule changes what it meant.
+ */
 export type Event =
   | RunCreated
   | PlanningEvent
@@ -127,8 +135,11 @@ export type Event =
   | { type: "plan-proposed"; plan: Plan; digest: string }
   | { type: "plan-revised"; plan: Plan; dropped: string[]; groups: Grouping[] }
   | { type: "plan-seen"; digest: string; followed: boolean; path?: string; files?: string[] }
-  /** With no parts, it could not be split. */
-  | { type: "task-split"; units: string[]; parts: Task[] }
+  /** A person said that a step of theirs is ordinary work. */
+  | { type: "given-to-agent"; unit: string }
+  | { type: "split-tried"; unit: string }
+  /** The parts come before the task, which stays as their last step. */
+  | { type: "task-split"; task: string; parts: Task[] }
   | { type: "task-added"; task: Task; first?: boolean; from?: Step<"prepare">["from"]; undoes?: string[] }
   | { type: "units-regrouped"; dropped: string[]; groups: Grouping[]; reason: string }
   | { type: "commands-changed"; commands: Commands }
@@ -157,7 +168,7 @@ export type Event =
   | { type: "waived"; keys: string[] }
   | { type: "permission-answered"; key: string; allowed: boolean; reason?: string }
   | { type: "permission-granted"; action: string; scope: "run" | "project" }
-  | { type: "context-reported"; step: string; remaining: number }
+  | { type: "context-reported"; step: string; remaining: number; low: boolean }
   /** Its agent is to start again, from its edits so far. */
   | { type: "step-restarted"; id: string }
   | { type: "taken-over"; unit: string; inChat: boolean; cut?: Step<"hand-over">["cut"] }
@@ -190,7 +201,8 @@ export type Event =
   | { type: "landed"; commits: { unit: string; commit: string }[] }
   | { type: "tip-adopted"; tip: string; theirs: string }
   | { type: "published"; tip: string; branchAt?: string }
-  | { type: "reviewed"; unit: string; findings: Finding[]; log: string; pass: ReviewPass }
+  /** It passed if nothing is `blocking`. The `remarks` only go into the report. */
+  | { type: "reviewed"; unit: string; blocking: Finding[]; remarks: Finding[]; log: string; pass: ReviewPass }
   | { type: "commented"; unit: string; findings: Finding[] }
   | { type: "findings-waived"; unit: string }
   | { type: "signed-off"; unit: string }

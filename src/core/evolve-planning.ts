@@ -1,6 +1,6 @@
+import { UserError } from "./errors.ts";
 import type { PlanningEvent } from "./events.ts";
 import type { Intake } from "./intake.ts";
-import { languageOf } from "./language.ts";
 import type { Planning, State } from "./state.ts";
 
 /** Folds the events of intake, research and planning. */
@@ -11,7 +11,7 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
     case "goal-given":
       intake.goal = event.goal;
       state.plan = { ...state.plan, title: event.title, goal: event.goal };
-      state.language = languageOf(state.plan);
+      state.language = event.language;
       return;
     case "analysed": {
       const { requirements, confirmed, title, small, newStack } = event;
@@ -60,20 +60,8 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
       Object.assign(state, { researchFresh: true, refreshing: false });
       return;
     case "planning-began": {
-      const { stage, purpose, request, from, draft, problems = [], optimising } = event;
-      state.planning = {
-        stage,
-        purpose,
-        request,
-        from,
-        draft,
-        problems,
-        optimising,
-
-        route: state.planning?.route ?? (purpose === "replan" ? undefined : state.route),
-        revisions: 0,
-        passedReview: false,
-      };
+      const { type: _, problems = [], ...fields } = event;
+      state.planning = { ...fields, problems, revisions: 0, passedReview: false };
       return;
     }
     case "planning-moved":
@@ -103,6 +91,14 @@ export function evolvePlanning(state: State, event: PlanningEvent): void {
       state.planning = undefined;
       return;
     default:
-      event satisfies never;
+      refuseUnknown(event);
   }
+}
+
+/** Skipping it would give a state that the run never had. */
+export function refuseUnknown(event: never): never {
+  const { type } = event as { type: string };
+  throw new UserError(
+    `The run's journal has a “${type}” event, from a newer Stepwell. Update Stepwell to open it.`,
+  );
 }

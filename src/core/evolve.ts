@@ -1,10 +1,10 @@
 import type { Event, RunCreated } from "./events.ts";
+import { addTask, regroup, setPlan } from "./evolve-plan.ts";
 import { evolvePlanning } from "./evolve-planning.ts";
-import { evolveUnit, regroup, setPlan } from "./evolve-units.ts";
+import { endUrgency, evolveUnit } from "./evolve-units.ts";
 import type { Gate } from "./gates.ts";
-import { languageOf } from "./language.ts";
 import { changeUnit, emptySchedule, handOff } from "./schedule.ts";
-import { CONTEXT_WARNING, type Role, type Usage } from "./settings.ts";
+import type { Role, Usage } from "./settings.ts";
 import { type OpenStep, phaseOf, type Span, type State, type Unit, unitOf } from "./state.ts";
 import { roleOf } from "./steps.ts";
 import { addUsage, noUsage } from "./usage.ts";
@@ -12,19 +12,16 @@ import { addUsage, noUsage } from "./usage.ts";
 export function initialState({ type: _, groups, opening, ...created }: RunCreated, at: number): State {
   const state: State = {
     ...created,
-    language: languageOf(created.plan),
     intake: opening && {
       ...opening,
-      ...{
-        stage: "analysis",
-        requirements: [],
-        confirmed: false,
-        rounds: 0,
-        questions: [],
-        roundStart: 0,
-        newStack: false,
-      },
-      delegated: created.settings.preapproved,
+      stage: "analysis",
+      requirements: [],
+      confirmed: false,
+      rounds: 0,
+      questions: [],
+      roundStart: 0,
+      newStack: false,
+      delegated: false,
     },
     researchFresh: false,
     refreshing: false,
@@ -45,6 +42,7 @@ export function initialState({ type: _, groups, opening, ...created }: RunCreate
     phases: new Map(),
     schedule: emptySchedule(),
     handoffs: [],
+    urgent: [],
     suspects: [],
     failedTasks: new Set(),
     wholeTaken: false,
@@ -68,7 +66,7 @@ export function initialState({ type: _, groups, opening, ...created }: RunCreate
     outages: new Map(),
     usage: noUsage(),
     budgetRaises: 0,
-    counters: { steps: 0, gates: 0, units: 0 },
+    counters: { steps: 0, gates: 0, units: 0, added: {} },
   };
   setPlan(state, created.plan);
   regroup(state, [], groups);
@@ -94,7 +92,6 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       return;
     case "preapproved":
       state.settings = { ...state.settings, preapproved: true };
-      if (state.intake) Object.assign(state.intake, { delegated: true, confirmed: true });
       return;
     case "plan-approved":
       state.approvedAt = at;
@@ -118,26 +115,23 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.audited = undefined;
       return;
     case "task-added":
-      setPlan(state, { ...state.plan, tasks: [...state.plan.tasks, event.task] });
-      regroup(state, [], [{ tasks: [event.task.id] }]);
+      addTask(state, event.task);
       changeUnits(state, [event.task.id], (unit) => {
         Object.assign(unit, { prepareFrom: event.from, undoes: event.undoes });
         if (event.from) unit.need = "prepare";
       });
-      if (event.first) state.first = event.task.id;
+      if (event.first) state.urgent.push(event.task.id);
       state.audited = undefined;
       return;
     case "task-split": {
-      changeUnits(state, event.units, (unit) => Object.assign(unit, { splitTried: true }));
-      if (event.parts.length === 0) return;
       const tasks = state.plan.tasks.flatMap((task) =>
-        event.units.includes(task.id) ? [...event.parts, task] : task,
+        task.id === event.task ? [...event.parts, task] : task,
       );
       setPlan(state, { ...state.plan, tasks });
       regroup(
         state,
-        event.units,
-        [...event.parts.map(({ id }) => id), ...event.units].map((id) => ({ tasks: [id] })),
+        [event.task],
+        [...event.parts.map(({ id }) => id), event.task].map((id) => ({ tasks: [id] })),
       );
       return;
     }
@@ -201,7 +195,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       charge(state, event.role, event.units, event.usage);
       return;
     case "step-stalled":
-      for (const open of state.steps.values()) open.stalled ||= open.step.id === event.id;
+      (state.steps.get(event.id) as OpenStep).stalled = true;
       return;
     case "stalls-lifted":
       for (const open of state.steps.values()) open.stalled = false;
@@ -244,8 +238,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       const open = state.steps.get(event.step) as OpenStep;
       open.context = event.remaining;
       open.leastContext = Math.min(open.leastContext ?? 1, event.remaining);
-      if (event.remaining < CONTEXT_WARNING)
-        state.contextWarning = { units: open.step.units, remaining: event.remaining, at };
+      if (event.low) state.contextWarning = { units: open.step.units, remaining: event.remaining, at };
       return;
     }
     case "failures-forgiven":
@@ -264,7 +257,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
     case "landed":
       for (const { unit: id, commit } of event.commits) {
         state.tip = commit;
-        if (state.first === id) state.first = undefined;
+        endUrgency(state, id);
         changeUnits(state, [id], (unit) => {
           unit.commits.push(commit);
           if (!unit.reviewed) unit.unreviewedCommits.push(commit);
@@ -297,7 +290,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.audited = event.tip;
       return;
     case "agent-out":
-      state.outages.set(event.agent, { until: event.until, count: event.count });
+      state.outages.set(event.agent, { since: at, until: event.until, count: event.count });
       return;
     case "agent-back":
       state.outages.delete(event.agent);
@@ -318,8 +311,10 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
 export function spanOf(
   { step, since, leastContext }: OpenStep,
   { slot, usage }: Pick<Span, "slot" | "usage">,
-  until: number,
+  at: number,
 ): Span {
+  // The clock may have been put back meanwhile.
+  const until = Math.max(since, at);
   const { id, kind, units, phase } = step;
   const purpose = "purpose" in step ? step.purpose : undefined;
   return { id, kind, units, phase, purpose, role: roleOf(step), since, until, slot, usage, leastContext };

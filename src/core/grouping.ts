@@ -37,8 +37,10 @@ function follows(task: Task, chain: Task[]): boolean {
 }
 
 function joinedByWith(tasks: Task[]): Task[][] {
-  const neighbours = new Map(tasks.map((task) => [task.id, [] as string[]]));
-  for (const task of tasks) {
+  // Joined to another, a person's step would go to that one's agent.
+  const joinable = tasks.filter((task) => !task.byPerson);
+  const neighbours = new Map(joinable.map((task) => [task.id, [] as string[]]));
+  for (const task of joinable) {
     if (task.with === undefined || !neighbours.has(task.with)) continue;
     neighbours.get(task.id)?.push(task.with);
     neighbours.get(task.with)?.push(task.id);

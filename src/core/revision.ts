@@ -31,7 +31,10 @@ function meaning(value: unknown): string {
 }
 
 export function changedFields(before: Task, after: Task): string[] {
-  return FIELDS.filter((field) => meaning(before[field]) !== meaning(after[field]));
+  // In a command, white space has meaning: a line break ends a comment.
+  const textOf = (task: Task, field: (typeof FIELDS)[number]): string =>
+    field === "verify" ? JSON.stringify(task.verify) : meaning(task[field]);
+  return FIELDS.filter((field) => textOf(before, field) !== textOf(after, field));
 }
 
 export function isFinished(state: State, task: Task): boolean {

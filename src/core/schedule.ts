@@ -1,15 +1,29 @@
 // The index that lets a turn find its next work without walking the plan.
+import { Claims } from "./claims.ts";
 import type { Need } from "./events.ts";
 import type { Size } from "./plan.ts";
-import { isSettled, type PhaseState, type Release, type Schedule, type State, type Unit } from "./state.ts";
+import { best, ReadyQueue } from "./ready-queue.ts";
+import {
+  contestedFiles,
+  declaredFiles,
+  isSettled,
+  type PhaseState,
+  type Release,
+  type Schedule,
+  type State,
+  type Unit,
+} from "./state.ts";
 
 const WEIGHTS: Record<Size, number> = { S: 1, M: 3, L: 8 };
 
 export function emptySchedule(): Schedule {
   return {
-    ready: [],
+    ready: new ReadyQueue(),
     idle: new Map(),
     claiming: new Set(),
+    claims: new Claims(),
+    contending: new Set(),
+    awaitingReviews: new Set(),
     awaited: new Set(),
     untried: new Set(),
     reviewable: new Set(),
@@ -30,31 +44,44 @@ export function idleUnits(state: State, need: Need): Set<Unit> {
 
 /** Every change to a unit goes through here, so that the index follows it. */
 export function changeUnit(state: State, unit: Unit, change: (unit: Unit) => void): void {
-  const before = releaseOf(unit);
+  const { claiming, claims } = state.schedule;
+  const [before, wasInReview, claimed] = [releaseOf(unit), unit.need === "review-landed", claiming.has(unit)];
   track(state, unit, -1);
   change(unit);
   track(state, unit, 1);
-  const after = releaseOf(unit);
-  if (after === before) return;
+  if (claiming.has(unit) !== claimed) claims.change(declaredFiles(unit), claimed ? -1 : 1);
+  const [after, inReview] = [releaseOf(unit), unit.need === "review-landed"];
+  if (after === before && inReview === wasInReview) return;
   for (const { unit: dependant, awaits } of unit.dependants) {
-    addBlockers(state, dependant, Number(after < awaits) - Number(before < awaits));
+    const [blocks, blocked] = [after < awaits, before < awaits];
+    addBlockers(
+      state,
+      dependant,
+      Number(blocks) - Number(blocked),
+      Number(blocks && inReview) - Number(blocked && wasInReview),
+    );
   }
 }
 
 export function handOff(state: State, phase: PhaseState): void {
   phase.handedOff = true;
   state.schedule.closing.delete(phase);
-  for (const unit of phase.waiting) addBlockers(state, unit, -1);
+  for (const unit of phase.waiting) addBlockers(state, unit, -1, 0);
 }
 
-function addBlockers(state: State, unit: Unit, amount: number): void {
-  if (amount === 0) return;
+function addBlockers(state: State, unit: Unit, amount: number, forReview: number): void {
+  if (amount === 0 && forReview === 0) return;
   track(state, unit, -1);
   unit.blockers += amount;
+  unit.reviewBlockers += forReview;
   track(state, unit, 1);
 }
 
-function toggle<Item>(set: Set<Item>, item: Item, present: boolean): void {
+function toggle<Item>(
+  set: Record<"add" | "delete", (item: Item) => unknown>,
+  item: Item,
+  present: boolean,
+): void {
   if (present) set.add(item);
   else set.delete(item);
 }
@@ -69,44 +96,25 @@ function track(state: State, unit: Unit, sign: 1 | -1): void {
   const movable = open && !blocked && unit.gates.size === 0;
   const idle = movable && !unit.step;
   const landed = unit.need === "review-landed";
+  const claiming = open && started && !landed && unit.need !== "revalidate";
+  const fresh = !started && unit.need === "implement";
 
-  if (idle && unit.need === "implement") {
-    const at = readyPosition(schedule.ready, unit);
-    if (add) schedule.ready.splice(at, 0, unit);
-    else schedule.ready.splice(at, 1);
-  } else if (idle) toggle(idleUnits(state, unit.need), unit, add);
-
-  const ownChecks = unit.tasks.some((task) => task.verify.length > 0);
-  toggle(schedule.claiming, unit, add && open && started && !landed && unit.need !== "revalidate");
-  toggle(schedule.untried, unit, add && started && ownChecks && !unit.provesNothing && !unit.skipped);
-  toggle(schedule.awaited, unit, add && idle && landed && unit.dependants.some(({ awaits }) => awaits === 2));
+  if (idle) toggle(fresh ? schedule.ready : idleUnits(state, unit.need), unit, add);
+  if (claiming) toggle(schedule.claiming, unit, add);
+  if (claiming && contestedFiles(unit).length > 0) toggle(schedule.contending, unit, add);
+  if (fresh && blocked && unit.blockers === unit.reviewBlockers) toggle(schedule.awaitingReviews, unit, add);
+  if (started && !unit.provesNothing && !unit.skipped && unit.tasks.some((task) => task.verify.length > 0))
+    toggle(schedule.untried, unit, add);
+  if (idle && landed && unit.dependants.some(({ awaits }) => awaits === 2))
+    toggle(schedule.awaited, unit, add);
   if (open) schedule.open += sign;
   for (const phase of unit.phases) {
     if (open) phase.open += sign;
     if (movable && !landed) phase.active += sign;
-    if (phase === unit.phases.at(-1)) toggle(phase.toReview, unit, add && idle && landed);
+    if (idle && landed && phase === unit.phases.at(-1)) toggle(phase.toReview, unit, add);
     toggle(schedule.reviewable, phase, phase.toReview.size > 0 && phase.active === 0);
     toggle(schedule.closing, phase, phase.open === 0 && !phase.handedOff);
   }
-}
-
-/** Work already begun goes first, since it holds files; then the longest remaining path; then plan order. */
-function compare(one: Unit, other: Unit): number {
-  return (
-    Number(one.startedAt !== undefined) - Number(other.startedAt !== undefined) ||
-    one.rank - other.rank ||
-    other.serial - one.serial
-  );
-}
-
-function readyPosition(ready: Unit[], unit: Unit): number {
-  let [low, high] = [0, ready.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (compare(ready[middle] as Unit, unit) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** Builds the index from nothing. Only a change to the plan or its units needs this. */
@@ -117,17 +125,32 @@ export function rebuildSchedule(state: State): void {
     Object.assign(phase, { units: [], waiting: [], open: 0, active: 0, toReview: new Set() });
     toggle(state.schedule.closing, phase, !phase.handedOff);
   }
-  for (const unit of units) Object.assign(unit, { dependants: [], dependencies: [], blockers: 0 });
+  for (const unit of units)
+    Object.assign(unit, { dependants: [], dependencies: [], blockers: 0, reviewBlockers: 0 });
   for (const unit of units) link(state, unit);
   rank(units, [...state.phases.values()]);
-  for (const unit of units.sort(compare)) track(state, unit, 1);
+  for (const unit of units) track(state, unit, 1);
+  for (const unit of state.schedule.claiming) state.schedule.claims.change(declaredFiles(unit), 1);
+}
+
+/** Enters a unit that stands outside the plan's order. It changes nothing about any other. */
+export function addToSchedule(state: State, unit: Unit): void {
+  link(state, unit);
+  unit.rank = weightOf(unit) + Math.max(0, ...unit.phases.map((phase) => phase.rank));
+  track(state, unit, 1);
+}
+
+function weightOf(unit: Unit): number {
+  return unit.tasks.reduce((sum, task) => sum + WEIGHTS[task.size], 0);
 }
 
 function depend(unit: Unit, dependency: Unit, awaits: Release): void {
   if (dependency === unit) return;
   dependency.dependants.push({ unit, awaits });
   unit.dependencies.push({ unit: dependency, awaits });
-  if (releaseOf(dependency) < awaits) unit.blockers++;
+  if (releaseOf(dependency) >= awaits) return;
+  unit.blockers++;
+  if (dependency.need === "review-landed") unit.reviewBlockers++;
 }
 
 function link(state: State, unit: Unit): void {
@@ -169,10 +192,10 @@ function rank(units: Unit[], phases: PhaseState[]): void {
     stack.pop();
     if (ranks.has(node)) continue;
     const rest = after(node).reduce((longest, later) => Math.max(longest, ranks.get(later) ?? 0), 0);
-    const own = "waiting" in node ? 0 : node.tasks.reduce((sum, task) => sum + WEIGHTS[task.size], 0);
+    const own = "waiting" in node ? 0 : weightOf(node);
     ranks.set(node, own + rest);
   }
-  for (const unit of units) unit.rank = ranks.get(unit) ?? 0;
+  for (const [node, rank] of ranks) node.rank = rank;
 }
 
 /** Everything that rests on a unit, directly or not, nearest first. Phase order alone does not count. */
@@ -181,6 +204,11 @@ export function dependantsOf(unit: Unit): Unit[] {
   for (const each of found) for (const { unit: dependant } of each.dependants) found.add(dependant);
   found.delete(unit);
   return [...found];
+}
+
+/** Who would get the next implementer, files aside. Work already begun goes first, since it holds files. */
+export function upcomingUnit(state: State): Unit | undefined {
+  return best(idleUnits(state, "implement")) ?? state.schedule.ready.first();
 }
 
 /** The weight of the longest chain of units. */

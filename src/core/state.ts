@@ -1,4 +1,5 @@
 import type { CheckResult } from "./checks.ts";
+import type { Claims } from "./claims.ts";
 import type {
   Attempt,
   Failure,
@@ -11,8 +12,8 @@ import type {
 } from "./events.ts";
 import type { Analysis, Decision, Gate, GateKind } from "./gates.ts";
 import type { Draft, Intake, Research } from "./intake.ts";
-import type { Language } from "./language.ts";
 import type { Level, Phase, Plan, Task } from "./plan.ts";
+import type { ReadyQueue } from "./ready-queue.ts";
 import type { DeliveryKind } from "./requests.ts";
 import type { Finding } from "./results.ts";
 import type { Commands, Role, Usage } from "./settings.ts";
@@ -35,6 +36,8 @@ export interface Unit {
   kind?: Grouping["kind"];
   level: Level;
   need: Need;
+  /** A step that only a person may take, until they give it to an agent. */
+  forPerson: boolean;
   step?: string;
   gates: Set<Gate>;
   /** The tip that its first attempt started from. */
@@ -81,6 +84,8 @@ export interface Unit {
   phases: PhaseState[];
   /** Dependencies and phases that it still waits for. */
   blockers: number;
+  /** Of those, the dependencies that have landed and lack only their review. */
+  reviewBlockers: number;
   /** The weight of the longest path from here to the end. */
   rank: number;
 }
@@ -104,15 +109,21 @@ export interface PhaseState {
   /** Of those, the ones that are getting on, or could, without a batch review or a person. */
   active: number;
   toReview: Set<Unit>;
+  rank: number;
 }
 
 export interface Schedule {
-  /** Units that an implementer could take now. The best is last. */
-  ready: Unit[];
+  /** Units that no implementer has had yet, and one could take now. */
+  ready: ReadyQueue<Unit>;
   /** Other units with no step and no gate, by what they need. */
   idle: Map<Need, Set<Unit>>;
   /** Started and not landed, so their declared files are taken. */
   claiming: Set<Unit>;
+  claims: Claims;
+  /** Of those, the ones whose work has met a conflict. */
+  contending: Set<Unit>;
+  /** Not started, and held up by nothing but reviews. */
+  awaitingReviews: Set<Unit>;
   /** Landed, with a dependant that waits for their acceptance. */
   awaited: Set<Unit>;
   /** Started, with own checks not yet tried on the tree before their change. */
@@ -129,7 +140,6 @@ export interface Planning {
   /** What the user asked for, or what went wrong. */
   request?: string;
   from?: Gate;
-  /** Chosen in this round of planning. Mid-run, an earlier choice may be the very thing that failed. */
   route?: string;
   draft?: Draft;
   /** What the planner is to mend in the draft. */
@@ -162,9 +172,14 @@ export interface Span extends Pick<Step, "id" | "kind" | "units" | "phase"> {
   leastContext?: number;
 }
 
+export interface Outage {
+  since: number;
+  until: number;
+  /** Tries in a row that found the agent out. */
+  count: number;
+}
+
 export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
-  /** Of all that Stepwell itself writes for this run. */
-  language: Language;
   intake?: Intake;
   planning?: Planning;
   research?: Research;
@@ -210,8 +225,8 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   /** How many steps had started when each phase was handed off. */
   handoffs: number[];
   schedule: Schedule;
-  /** A unit that must land before any other is worked on. */
-  first?: string;
+  /** Units that must land before any other is worked on. The latest goes first. */
+  urgent: string[];
   /** A failed batch that is being bisected. */
   suspects: string[];
   failedTasks: Set<string>;
@@ -236,10 +251,15 @@ export interface State extends Omit<RunCreated, "type" | "groups" | "opening"> {
   permissions: Map<string, { allowed: boolean; reason?: string }>;
   grants: Map<string, "run" | "project">;
   usageByRole: Partial<Record<Role, Usage>>;
-  outages: Map<string, { until: number; count: number }>;
+  outages: Map<string, Outage>;
   usage: Usage;
   budgetRaises: number;
-  counters: { steps: number; gates: number; units: number };
+  counters: {
+    steps: number;
+    gates: number;
+    units: number;
+    added: Partial<Record<NonNullable<Task["origin"]>, number>>;
+  };
 }
 
 export function unitOf(state: State, id: string | undefined): Unit {
@@ -264,6 +284,14 @@ export function taskIds(unit: Unit): string[] {
 
 export function declaredFiles(unit: Unit): string[] {
   return unit.tasks.flatMap((task) => task.files);
+}
+
+export function contestedFiles(unit: Unit): string[] {
+  return unit.work ? (unit.failures.findLast((failure) => failure.class === "conflict")?.files ?? []) : [];
+}
+
+export function citedBy({ decisions }: State, unit: Unit): Decision[] {
+  return unit.cited.flatMap((id) => decisions[Number(id.slice(1)) - 1] ?? []);
 }
 
 export function isSettled(unit: Unit): boolean {

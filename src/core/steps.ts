@@ -73,7 +73,8 @@ interface StepFields {
   advise: { tip: string; gate: string; agent: AgentSpec };
   /** Moves the run's refs. Being a step, the move is in the journal before it happens. */
   publish: { tip: string; branchAt?: string };
-  wait: { until: number };
+  /** Over once the clock is outside these, on either side: one that was put back says nothing of the time left. */
+  wait: { since: number; until: number };
   deliver: { how: DeliveryKind; tip: string; checks: PlannedCheck[] };
 }
 

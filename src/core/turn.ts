@@ -56,13 +56,21 @@ export class Turn {
     for (const { id } of [...gates]) this.emit({ type: "gate-closed", id });
   }
 
-  need(unit: Unit, need: Need): void {
+  /** However a person's step comes to need work again, it goes back to the person. */
+  need(unit: Unit, wanted: Need): void {
+    const need = wanted === "implement" && unit.forPerson ? "person" : wanted;
     if (unit.need !== need) this.emit({ type: "unit-needs", unit: unit.id, need });
+  }
+
+  /** Ends a step that has not reported. The time that its agent had worked still counts. */
+  callOff(id: string): void {
+    const minutes = (this.state.steps.get(id)?.elapsed ?? 0) / 60_000;
+    this.emit({ type: "step-ended", id, ...(minutes > 0 && { usage: { dispatches: 0, minutes } }) });
   }
 
   /** Takes a unit out of whatever it is in. Others in the same step are simply scheduled again. */
   interrupt(unit: Unit): void {
-    if (unit.step) this.emit({ type: "step-ended", id: unit.step });
+    if (unit.step) this.callOff(unit.step);
     this.withdraw(unit.gates);
   }
 
@@ -107,7 +115,7 @@ export class Turn {
     fields: Pick<Task, "title" | "spec"> & Required<Pick<Task, "origin">> & Partial<Task>,
     extra: Omit<Extract<Event, { type: "task-added" }>, "type" | "task"> = {},
   ): void {
-    let number = 1;
+    let number = (this.state.counters.added[fields.origin] ?? 0) + 1;
     while (this.state.tasks.has(`${fields.origin}-${number}`)) number++;
     const phase = this.state.plan.phases.at(extra.first ? 0 : -1)?.id ?? 1;
     this.emit({

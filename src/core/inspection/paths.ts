@@ -50,7 +50,7 @@ export function declaredOverlap(a: string, b: string): boolean {
   return isGlob(second) && reaches(second, first, a.endsWith("/"));
 }
 
-function normalise(declared: string): string {
+export function normalise(declared: string): string {
   const segments = declared.split(/[\\/]/);
   return segments.filter((segment) => segment !== "" && segment !== ".").join("/");
 }
@@ -60,7 +60,7 @@ function contains(folder: string, path: string): boolean {
 }
 
 /** Brackets and parentheses are always literal: in a plan they are far likelier a route than a pattern. */
-function isGlob(pattern: string): boolean {
+export function isGlob(pattern: string): boolean {
   return /[*?]|\{.*,.*\}/.test(pattern);
 }
 

@@ -1,7 +1,7 @@
 import type { Event, RunCreated } from "../events.ts";
 import { initialState } from "../evolve.ts";
 import { groupTasks } from "../grouping.ts";
-import { translator } from "../language.ts";
+import { languageOf, translator } from "../language.ts";
 import { listAgents, listCommands, listOwnChecks, listRequirements } from "../listings.ts";
 import type { Task } from "../plan.ts";
 import { selected } from "../selection.ts";
@@ -9,15 +9,17 @@ import { gatesOf, openSteps, type State } from "../state.ts";
 import { oneLine, shortCommit } from "../text.ts";
 import { type AnswerHandler, Turn } from "../turn.ts";
 import { runBudget } from "./budgets.ts";
+import { beginOptimising, beginPlanning, beginReplan } from "./fresh-planning.ts";
 import { askCarriedQuestions, carryOver } from "./imported.ts";
 import { advanceIntake } from "./intake.ts";
 import { cancel } from "./lifecycle.ts";
-import { advancePlanning, answerRoute, beginOptimising, beginReplan } from "./planning.ts";
+import { advancePlanning } from "./planning.ts";
+import { answerRoute } from "./routes.ts";
 
 const TASKS_SHOWN = 60;
 const FILES_SHOWN = 6;
 
-export function createRun(fields: Omit<RunCreated, "type" | "groups">, at: number): Event[] {
+export function createRun(fields: Omit<RunCreated, "type" | "groups" | "language">, at: number): Event[] {
   const { plan, settings } = fields;
   const chosen = selected(plan, settings.only);
   const left = plan.tasks.filter((task) => !task.done);
@@ -30,15 +32,16 @@ export function createRun(fields: Omit<RunCreated, "type" | "groups">, at: numbe
     ),
     ...[...others, ...(plan.carried?.unreviewed ?? [])].map((id) => ({ tasks: [id] })),
   ];
-  const created: RunCreated = { type: "run-created", ...fields, groups };
+  const created: RunCreated = { type: "run-created", ...fields, language: languageOf(plan), groups };
   const turn = new Turn(initialState(created, at), at);
   for (const unit of others)
     turn.emit({ type: "unit-skipped", unit, reason: turn.t`Not selected`, kind: "not-selected" });
   if (others.length > 0) turn.emit({ type: "waived", keys: others.map((id) => `task:${id}`) });
+  if (fields.opening && settings.preapproved) turn.emit({ type: "intake-delegated" });
   if (plan.carried) carryOver(turn, plan.carried);
   // A quick task's plan has no files yet.
   if (plan.tasks.length > 0 && !fields.source.digest)
-    turn.emit({ type: "planning-began", stage: "write", purpose: "plan" });
+    beginPlanning(turn, { stage: "write", purpose: "plan" });
   else if (settings.optimize) beginOptimising(turn);
   else if (!fields.opening) seekApproval(turn);
   return [created, ...turn.events];
@@ -88,6 +91,10 @@ export function preapprove(turn: Turn): void {
   const { state } = turn;
   if (state.approvedAt !== undefined || state.settings.preapproved) return;
   turn.emit({ type: "preapproved" });
+  if (state.intake) {
+    turn.emit({ type: "intake-delegated" });
+    turn.emit({ type: "requirements-confirmed" });
+  }
   turn.withdraw(gatesOf(state, "agents", "requirements", "question", "before-implementation"));
   for (const gate of gatesOf(state, "route")) {
     turn.withdraw([gate]);
@@ -107,7 +114,7 @@ function tasksToRun({ plan, unitOfTask }: State): Task[] {
 export const answerApproval: AnswerHandler = (turn, { option, text }) => {
   if (option === "approve") approve(turn);
   else if (option === "revise") beginReplan(turn, text);
-  else if (option === "reload") turn.emit({ type: "planning-began", stage: "read", purpose: "revise" });
+  else if (option === "reload") beginPlanning(turn, { stage: "read", purpose: "revise" });
   else cancel(turn);
 };
 
@@ -120,7 +127,9 @@ function describeForApproval(state: State): string {
   const { plan, settings, base, research } = state;
   const left = tasksToRun(state);
   const units = [...state.units.values()].filter((unit) => !unit.skipped);
-  const commands = [...listCommands(t, settings.commands), ...listOwnChecks(t, left)];
+  // A task that was not selected can still be retried, so its checks are approved now too.
+  const runnable = plan.tasks.filter((task) => state.unitOfTask.has(task.id));
+  const commands = [...listCommands(t, settings.commands), ...listOwnChecks(t, runnable)];
   const reviews =
     units.filter((unit) => unit.level >= "L2").length * 2 + (settings.review ? plan.phases.length : 0);
   const calls = t.count(units.length + reviews, "agent call");

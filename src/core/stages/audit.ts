@@ -5,7 +5,6 @@ import { openSteps, type State } from "../state.ts";
 import type { Step } from "../steps.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, ownChecks, projectChecks } from "./commands.ts";
-
 import { markTheRest } from "./imported.ts";
 
 interface Shortfall {
@@ -126,6 +125,6 @@ export const answerAudit: AnswerHandler = (turn, { gate, option, text }) => {
 export function completeIfDone(turn: Turn): void {
   const { state } = turn;
   if (state.audited !== state.tip || state.published?.tip !== state.tip || !workIsOver(state)) return;
-  for (const { id, kind } of openSteps(state)) if (kind === "wait") turn.emit({ type: "step-ended", id });
+  for (const { id, kind } of openSteps(state)) if (kind === "wait") turn.callOff(id);
   if (state.steps.size === 0) turn.emit({ type: "run-ended", outcome: "completed" });
 }

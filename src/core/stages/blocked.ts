@@ -1,7 +1,8 @@
+import { decisionsAbout } from "../decision-search.ts";
 import type { Decision } from "../gates.ts";
 import { coverage, keywords, likeness } from "../keywords.ts";
 import type { ResultOf } from "../results.ts";
-import { type Unit, unitOf } from "../state.ts";
+import { citedBy, type Unit, unitOf } from "../state.ts";
 import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { skip, skipOptions } from "./skipping.ts";
@@ -18,8 +19,8 @@ function answers({ question, summary }: Decision, asked: string): boolean {
 export function onBlocked(turn: Turn, unit: Unit, result: ResultOf<"implementer">): void {
   const { decisions } = turn.state;
   const question = result.question ?? "";
-  const borrowed = decisions.filter((each) => unit.cited.includes(each.id) && each.task !== unit.id);
-  const settled = decisions.findLast(
+  const borrowed = citedBy(turn.state, unit).filter((each) => each.task !== unit.id);
+  const settled = decisionsAbout(decisions, question).findLast(
     (each) =>
       (each.question || each.by === "agent") &&
       each.task !== unit.id &&

@@ -3,9 +3,7 @@
 import type { CheckResult } from "../checks.ts";
 import type { GateOption } from "../gates.ts";
 import { ENGLISH, type Translator } from "../language.ts";
-import { listCommands } from "../listings.ts";
-import type { Commands } from "../settings.ts";
-import { gatesOf, type State, type Unit, verifyOf } from "../state.ts";
+import { type State, type Unit, verifyOf } from "../state.ts";
 import type { PlannedCheck } from "../steps.ts";
 import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
@@ -155,73 +153,4 @@ export const answerCannotRun: AnswerHandler = (turn, { gate, option, text }) => 
   turn.emit({ type: "command-replaced", command: gate.subject ?? "", by: swap(gate.subject ?? "") });
   if (option === "replace") turn.decide("user", t`Replaced ${gate.subject} with ${text}.`);
   else turn.waive(t`Went on without the command ${gate.subject}.`);
-};
-
-/** Detection can only add commands: taking one away would let a task choose what judges it. */
-export function offerDetected(turn: Turn, found: Commands): void {
-  const { t } = turn;
-  const { settings, waived, proposedCommands } = turn.state;
-  const open = gatesOf(turn.state, "new-commands");
-  const known = (open.length > 0 && proposedCommands) || settings.commands;
-  const isNew = (command: string): boolean => !waived.has(`command:${command}`);
-  const setup = settings.detected.setup && known.setup.length === 0 ? found.setup.filter(isNew) : [];
-  const checks = found.checks.filter(
-    ({ command }) =>
-      settings.detected.checks && isNew(command) && !known.checks.some((each) => each.command === command),
-  );
-  if (setup.length + checks.length === 0) return;
-  const relock = [
-    ...known.relock,
-    ...found.relock.filter(({ file }) => !known.relock.some((each) => each.file === file)),
-  ];
-  const commands = {
-    ...known,
-    setup: [...known.setup, ...setup],
-    checks: [...known.checks, ...checks],
-    relock,
-  };
-  if (settings.preapproved) return adoptCommands(turn, commands);
-  turn.withdraw(open);
-  turn.emit({ type: "commands-proposed", commands });
-  const before = listCommands(t, settings.commands);
-  turn.ask({
-    kind: "new-commands",
-    question: t`A task has given the project new set-up or checks. Run them from now on?`,
-    detail: listCommands(t, commands)
-      .filter((line) => !before.includes(line))
-      .join("\n"),
-    options: [
-      { id: "approve", label: "Run them", detail: "A new check binds from its first pass." },
-      {
-        id: "decline",
-        label: "Leave them out",
-        detail: "The run goes on with the commands it has.",
-        risk: "Less is verified.",
-      },
-    ],
-    recommended: "approve",
-    reason: t`They are the standard commands for the new manifest.`,
-  });
-}
-
-function addedCommands(state: State, commands: Commands): string[] {
-  const texts = ({ setup, checks }: Commands): string[] => [
-    ...setup,
-    ...checks.map((check) => check.command),
-  ];
-  return texts(commands).filter((command) => !texts(state.settings.commands).includes(command));
-}
-
-function adoptCommands(turn: Turn, commands: Commands): void {
-  turn.emit({ type: "checks-excused", commands: addedCommands(turn.state, commands), excuse: "dormant" });
-  turn.emit({ type: "commands-changed", commands });
-}
-
-export const answerNewCommands: AnswerHandler = (turn, { option }) => {
-  const { t } = turn;
-  const commands = turn.state.proposedCommands as Commands;
-  if (option === "approve") return adoptCommands(turn, commands);
-  const declined = addedCommands(turn.state, commands);
-  turn.emit({ type: "waived", keys: declined.map((command) => `command:${command}`) });
-  turn.waive(t`Declined the new commands ${t.list(declined)}.`);
 };

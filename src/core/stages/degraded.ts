@@ -6,7 +6,7 @@ export function wantsWhole(state: State): boolean {
   const { degradeAboveTasks, degradeAtShare } = state.settings.limits;
   const tooMany =
     state.tasks.size > degradeAboveTasks && state.failedTasks.size >= state.tasks.size * degradeAtShare;
-  if (!tooMany || state.wholeTaken || state.planning || state.first !== undefined) return false;
+  if (!tooMany || state.wholeTaken || state.planning || state.urgent.length > 0) return false;
   const failures = gatesOf(state, "task-failed").filter(
     (gate) => unitOf(state, gate.units?.[0]).commits.length === 0,
   );

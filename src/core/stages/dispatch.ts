@@ -1,16 +1,15 @@
 // Which agents to call next, within the limit on jobs.
-import { declaredOverlap } from "../inspection/paths.ts";
+import { best } from "../ready-queue.ts";
 import { idleUnits } from "../schedule.ts";
-import { declaredFiles, gatesOf, hasFreeJob, hasGate, type State, type Unit } from "../state.ts";
+import { contestedFiles, gatesOf, hasFreeJob, hasGate, type State, type Unit } from "../state.ts";
 import type { Turn } from "../turn.ts";
 import { withinBudget } from "./budgets.ts";
-import { contestedFiles, yieldsOver } from "./contention.ts";
+import { yieldsOver } from "./contention.ts";
 import { wantsWhole } from "./degraded.ts";
 import { askPeople } from "./imported.ts";
 import { agentFor, available } from "./outages.ts";
 import { nextDirectionReview } from "./phases.ts";
 import { nextEarlyReview, nextPhaseBatch, startReview } from "./review.ts";
-
 import { startSplit } from "./splitting.ts";
 
 type Job = () => boolean;
@@ -70,17 +69,14 @@ function jobsInOrder(turn: Turn): Job[] {
 
 function nextReady(state: State): Unit | undefined {
   if (wantsWhole(state) || state.planning) return undefined;
-  const { ready, claiming } = state.schedule;
-  if (state.first !== undefined) return ready.findLast((unit) => unit.id === state.first);
-  const claimed = [...claiming].flatMap(declaredFiles);
-  // Thousands of ready tasks may wait for one file, so it is compared only once.
-  const taken = new Set(claimed);
-  const isTaken = (file: string): boolean =>
-    taken.has(file) || (claimed.some((each) => declaredOverlap(file, each)) && !!taken.add(file));
-  return ready.findLast((unit) =>
-    unit.startedAt === undefined
-      ? !unit.tasks.some((task) => task.files.some(isTaken))
-      : !yieldsOver(state, unit, contestedFiles(unit)),
+  const { ready, claims } = state.schedule;
+  const begun = idleUnits(state, "implement");
+  const urgent = state.units.get(state.urgent.at(-1) ?? "");
+  if (urgent) return ready.has(urgent) || begun.has(urgent) ? urgent : undefined;
+  // Work already begun goes first, since it holds files.
+  return (
+    best([...begun].filter((unit) => !yieldsOver(state, unit, contestedFiles(unit)))) ??
+    ready.firstFree(claims)
   );
 }
 

@@ -10,7 +10,7 @@ import type { ImplementOutcome, Outcomes, Step } from "../steps.ts";
 import { firstLines } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { onBlocked } from "./blocked.ts";
-import { offerDetected } from "./commands.ts";
+import { offerDetected } from "./new-commands.ts";
 import { wasOut } from "./outages.ts";
 import { fail } from "./recovery.ts";
 
@@ -159,21 +159,26 @@ function raiseLevel(turn: Turn, unit: Unit, { change }: ImplementOutcome, result
   if (result.confidence === "low") turn.raise(unit, "L2", t`the implementer has low confidence`);
 }
 
-export function onPrepared(turn: Turn, step: Step<"prepare">, outcome: Outcomes["prepare"]): void {
-  const { t } = turn;
-  const unit = unitOf(turn.state, step.units[0]);
-  const { work, files, conflicts, obstacle } = outcome;
-  const attempt = {
+export function attemptWithoutAgent(turn: Turn, unit: string, fields: Partial<Attempt>): void {
+  const attempt: Attempt = {
     summary: "",
-    files,
+    files: [],
     concerns: [],
     tampering: [],
     contractChanged: false,
     alreadyDone: false,
     tryByHand: [],
+    ...fields,
   };
+  turn.emit({ type: "attempt-made", unit, attempt, byAgent: false });
+}
+
+export function onPrepared(turn: Turn, step: Step<"prepare">, outcome: Outcomes["prepare"]): void {
+  const { t } = turn;
+  const unit = unitOf(turn.state, step.units[0]);
+  const { work, files, conflicts, obstacle } = outcome;
   turn.emit({ type: "work-saved", unit: unit.id, work: work && { ...work, conflicts } });
-  turn.emit({ type: "attempt-made", unit: unit.id, attempt, byAgent: false });
+  attemptWithoutAgent(turn, unit.id, { files });
   if (conflicts.length > 0) fail(turn, unit, conflictFailure(t, conflicts));
   else if (obstacle) {
     const summary = t`The change cannot be committed as it is.`;

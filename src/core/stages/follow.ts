@@ -21,8 +21,7 @@ export function follow(turn: Turn, plan: Plan): void {
   for (const unit of dropped) turn.interrupt(unit);
   // Questions and steps about a phase were about the old plan's.
   turn.withdraw(gatesOf(state, "drift", "phase-failed", "review-failed", "audit"));
-  for (const step of openSteps(state))
-    if (step.phase !== undefined) turn.emit({ type: "step-ended", id: step.id });
+  for (const step of openSteps(state)) if (step.phase !== undefined) turn.callOff(step.id);
   const loose = new Set(dropped.flatMap(taskIds));
   const free = plan.tasks.filter(
     (task) => !task.done && (loose.has(task.id) || !state.unitOfTask.has(task.id)),

@@ -5,6 +5,8 @@ import { leadTask, type State, type Unit, unitOf } from "../state.ts";
 import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { askBlocked } from "./blocked.ts";
+import { attemptWithoutAgent } from "./execution.ts";
+import { describeFindings } from "./phases.ts";
 import { leaveOut, skip, skipOptions } from "./skipping.ts";
 
 const RESEARCH_LASTS_MS = 30 * 86_400_000;
@@ -22,7 +24,9 @@ export function askPeople(turn: Turn): void {
     turn.ask({
       kind: "your-step",
       question: t`Task ${id} is a step for a person: ${oneLine(title, 200)}`,
-      detail: t`${spec}\n\nThe work so far is on ${turn.state.branch}.`.trim(),
+      detail: [describeFindings(unit.openFindings), t`${spec}\n\nThe work so far is on ${turn.state.branch}.`]
+        .join("\n\n")
+        .trim(),
       options: [
         {
           id: "done",
@@ -45,9 +49,10 @@ export function askPeople(turn: Turn): void {
 
 export const answerYourStep: AnswerHandler = (turn, { gate, option, text }) => {
   const unit = unitOf(turn.state, gate.units?.[0]);
-  if (option === "agent") return turn.need(unit, "implement");
+  if (option === "agent") return turn.emit({ type: "given-to-agent", unit: unit.id });
   if (option !== "done") return skip(turn, unit.id, option === "skip");
   turn.decide("user", turn.t`Did task ${unit.id} in person. ${text}`.trim(), { unit });
+  if (unit.openFindings.length > 0) turn.emit({ type: "findings-waived", unit: unit.id });
   turn.need(unit, "accepted");
 };
 
@@ -55,16 +60,7 @@ export function carryOver(turn: Turn, { decisions, research, unreviewed }: Carri
   // The other tool's word that a task is done is a claim like an agent's: it is checked, reviewed and, at L3, signed off.
   for (const unit of unreviewed) {
     const summary = "The plan's own tool records this as done, and had not accepted it.";
-    const attempt = {
-      summary,
-      files: [],
-      concerns: [],
-      tampering: [],
-      contractChanged: false,
-      alreadyDone: true,
-      tryByHand: [],
-    };
-    turn.emit({ type: "attempt-made", unit, attempt, byAgent: false });
+    attemptWithoutAgent(turn, unit, { summary, alreadyDone: true });
     turn.need(unitOf(turn.state, unit), "revalidate");
   }
   for (const { summary, task, phase } of decisions)

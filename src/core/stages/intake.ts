@@ -2,7 +2,7 @@
 
 import type { GateOption } from "../gates.ts";
 import type { Intake, Question } from "../intake.ts";
-import type { Translator } from "../language.ts";
+import { languageOf, type Translator } from "../language.ts";
 import { listRequirements } from "../listings.ts";
 import { newTask, type Plan, type Requirement } from "../plan.ts";
 import type { ResultOf } from "../results.ts";
@@ -12,9 +12,10 @@ import { clip, oneLine } from "../text.ts";
 import type { AnswerHandler, Turn } from "../turn.ts";
 import { optionLabelled, toOptions } from "./choices.ts";
 import { askRoleFailed, startRole } from "./consulting.ts";
+import { adoptPlan } from "./drafts.ts";
+import { beginPlanning } from "./fresh-planning.ts";
 import { cancel } from "./lifecycle.ts";
 import { wasOut } from "./outages.ts";
-import { adoptPlan } from "./planning.ts";
 import { startResearch } from "./research.ts";
 
 export const MOST_ROUNDS = 4;
@@ -77,7 +78,7 @@ export function advanceIntake(turn: Turn, intake: Intake): void {
   turn.emit({ type: "intake-moved", stage: "done" });
   if (intake.small && intake.questions.length === 0 && !intake.prd)
     adoptPlan(turn, quickPlan(intake.goal, intake.requirements, intake.title), []);
-  else turn.emit({ type: "planning-began", stage: "draft", purpose: "plan" });
+  else beginPlanning(turn, { stage: "draft", purpose: "plan" });
 }
 
 function isSmall({ small, prd, questions, requirements }: Intake): boolean {
@@ -106,10 +107,11 @@ function askGoal(turn: Turn, { scan }: Intake): void {
   });
 }
 
-export const answerGoal: AnswerHandler = (turn, { option, text }) =>
-  option === "cancel"
-    ? cancel(turn)
-    : turn.emit({ type: "goal-given", goal: text, title: emptyPlan(text).title });
+export const answerGoal: AnswerHandler = (turn, { option, text }) => {
+  if (option === "cancel") return cancel(turn);
+  const plan = emptyPlan(text);
+  turn.emit({ type: "goal-given", goal: text, title: plan.title, language: languageOf(plan) });
+};
 
 export function onAnalysed(turn: Turn, step: Step<"analyse">, { ending }: Outcomes["analyse"]): void {
   if (wasOut(turn, step.agent, ending)) return;

@@ -79,14 +79,15 @@ export function askingSteps(state: State): Set<string | undefined> {
   return new Set(gatesOf(state, "permission").map((gate) => gate.subject?.split("\n", 1)[0]));
 }
 
-/** Questions and advice that nothing waits for any more. */
+/** Questions, advice and waits that nothing waits for any more. */
 export function dropStale(turn: Turn): void {
   const { state } = turn;
   turn.withdraw(
     gatesOf(state, "permission").filter((gate) => !state.steps.has(gate.subject?.split("\n", 1)[0] ?? "")),
   );
   for (const step of openSteps(state)) {
-    if (step.kind === "advise" && !state.gates.has(step.gate)) turn.emit({ type: "step-ended", id: step.id });
+    if (step.kind === "advise" && !state.gates.has(step.gate)) turn.callOff(step.id);
+    if (step.kind === "wait" && state.outages.size === 0) turn.callOff(step.id);
   }
 }
 

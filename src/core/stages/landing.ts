@@ -23,12 +23,19 @@ function awaitsClearance(unit: Unit): boolean {
 }
 
 function nextBatch(state: State): Unit[] {
-  const queue = [...idleUnits(state, "land")];
-  if (state.first !== undefined) return queue.filter((unit) => unit.id === state.first);
-  const suspects = queue.filter((unit) => state.suspects.includes(unit.id) && !awaitsClearance(unit));
+  const queue = idleUnits(state, "land");
+  const queued = (ids: string[]): Unit[] =>
+    ids.flatMap((id) => state.units.get(id) ?? []).filter((unit) => queue.has(unit));
+  if (state.urgent.length > 0) return queued(state.urgent.slice(-1));
+  const suspects = queued(state.suspects).filter((unit) => !awaitsClearance(unit));
   if (suspects.length > 0) return suspects.slice(0, Math.ceil(suspects.length / 2));
-  const free = queue.filter((unit) => !yieldsOver(state, unit, unit.attempt?.files ?? []));
-  return free[0] && awaitsClearance(free[0]) ? [free[0]] : free.filter((unit) => !awaitsClearance(unit));
+  const batch: Unit[] = [];
+  for (const unit of queue) {
+    if (yieldsOver(state, unit, unit.attempt?.files ?? [])) continue;
+    if (!awaitsClearance(unit)) batch.push(unit);
+    else if (batch.length === 0) return [unit];
+  }
+  return batch;
 }
 
 export function startLanding(turn: Turn): boolean {

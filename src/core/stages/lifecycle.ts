@@ -1,5 +1,5 @@
 import type { Gate } from "../gates.ts";
-import { hasGate, openSteps } from "../state.ts";
+import { hasGate, openSteps, type State } from "../state.ts";
 import { Refusal, type Turn } from "../turn.ts";
 
 export function refuseIfOver(turn: Turn): void {
@@ -14,10 +14,15 @@ export function pause(turn: Turn): void {
   if (!turn.state.paused) turn.emit({ type: "run-paused" });
 }
 
-export function resume(turn: Turn): void {
+export function isBeingDelivered(state: State): boolean {
+  return openSteps(state).some(({ kind }) => kind === "deliver");
+}
+
+/** `again` also takes up a completed run, but a delivery that was cut short is left to finish. */
+export function resume(turn: Turn, again = false): void {
   const { ended, paused } = turn.state;
   if (ended?.outcome === "cancelled") refuseIfOver(turn);
-  if (paused || ended?.outcome === "failed") reopen(turn);
+  if (paused || ended?.outcome === "failed" || (again && !isBeingDelivered(turn.state))) reopen(turn);
 }
 
 /** Puts a paused, failed or completed run back to work. */
@@ -40,7 +45,7 @@ export function askAgain(turn: Turn, { id: _, ...gate }: Gate): void {
 export function cancel(turn: Turn): void {
   const { state } = turn;
   if (state.ended?.outcome !== "failed") refuseIfOver(turn);
-  for (const { id, kind } of openSteps(state)) if (kind !== "publish") turn.emit({ type: "step-ended", id });
+  for (const { id, kind } of openSteps(state)) if (kind !== "publish") turn.callOff(id);
   turn.withdraw(state.gates.values());
   turn.emit({ type: "run-ended", outcome: "cancelled" });
 }

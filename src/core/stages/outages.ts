@@ -12,16 +12,22 @@ export function agentFor(state: State, role: Role): AgentSpec {
   return agents.roles[role] ?? agents.default;
 }
 
+/** With the clock put back to before an outage began, its end could be years away, so the agent is tried again. */
+function isOut({ state, at }: Turn, agent: string): boolean {
+  const outage = state.outages.get(agent);
+  return !!outage && outage.since <= at && at < outage.until;
+}
+
 /** The wanted agent, or the fallback while that is out. With both out, waits for the first to be back. */
 export function available(turn: Turn, wanted: AgentSpec): AgentSpec | undefined {
   const { state } = turn;
   const backAt = (agent: AgentSpec): number => state.outages.get(agent.name)?.until ?? 0;
   const { fallback } = state.settings.agents;
   const candidates = fallback ? [wanted, fallback] : [wanted];
-  const agent = candidates.find((each) => backAt(each) <= turn.at);
+  const agent = candidates.find((each) => !isOut(turn, each.name));
   const until = Math.min(...candidates.map(backAt));
   if (!agent && !openSteps(state).some((step) => step.kind === "wait" && step.until <= until)) {
-    turn.start({ kind: "wait", units: [], until });
+    turn.start({ kind: "wait", units: [], since: turn.at, until });
   }
   return agent;
 }
@@ -35,7 +41,7 @@ export function wasOut<Of extends Role>(turn: Turn, agent: AgentSpec, ending: Ag
     return false;
   }
   // Parallel jobs meet the same outage.
-  if (known && known.until > at) return true;
+  if (isOut(turn, agent.name)) return true;
   const { limits, timeouts, agents } = state.settings;
   const count = (known?.count ?? 0) + 1;
   const needsPerson = ending.reason === "login" || ending.reason === "cannot-start";

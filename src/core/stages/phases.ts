@@ -6,7 +6,7 @@ import type { Step } from "../steps.ts";
 import { oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, projectChecks } from "./commands.ts";
-import { replanFrom } from "./planning.ts";
+import { replanFrom } from "./fresh-planning.ts";
 import { REPLAN } from "./recovery.ts";
 
 type Owed = "checks" | "direction" | "nothing";

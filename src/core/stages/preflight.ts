@@ -8,7 +8,7 @@ import { oneLine, shortCommit, some } from "../text.ts";
 import type { AnswerHandler, Turn } from "../turn.ts";
 import { describeResults, isRed, nameCommands, projectChecks } from "./commands.ts";
 import { startRole } from "./consulting.ts";
-import { askAboutEdits } from "./replan.ts";
+import { askAboutEdits } from "./plan-edits.ts";
 import { noticeExpiry } from "./research.ts";
 
 type Question = Omit<Gate, "id">;
@@ -210,7 +210,7 @@ export function onAdopted(turn: Turn, step: Step<"adopt">, outcome: Outcomes["ad
   if (red.length > 0) return refuse(t`${nameCommands(red, t)} fails on them`, describeResults(red));
   // These were started from the old tip.
   for (const { id, kind } of openSteps(state))
-    if (kind === "land" || kind === "verify" || kind === "publish") turn.emit({ type: "step-ended", id });
+    if (kind === "land" || kind === "verify" || kind === "publish") turn.callOff(id);
   turn.emit({ type: "checked", purpose: "landing", units: [], results: outcome.results, atTip: true });
   turn.emit({ type: "tip-adopted", tip: outcome.head, theirs: step.theirs });
   turn.decide(

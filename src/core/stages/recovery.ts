@@ -5,8 +5,8 @@ import { leadTask, taskIds, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import { clip, oneLine } from "../text.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
+import { replanFrom } from "./fresh-planning.ts";
 import { wasOut } from "./outages.ts";
-import { replanFrom } from "./planning.ts";
 import { dropIfOptional, skip, skipOptions } from "./skipping.ts";
 
 const FAILURES_BEFORE_DEBUGGER = 3;

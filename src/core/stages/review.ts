@@ -1,6 +1,5 @@
 import { isImported } from "../plan.ts";
 import type { Finding, ResultOf } from "../results.ts";
-import { releaseOf } from "../schedule.ts";
 import { declaredFiles, type PhaseState, phaseOf, type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
@@ -31,15 +30,9 @@ export function nextPhaseBatch(state: State): ReviewBatch | undefined {
 
 /** For a free slot: a review that is all that some task is waiting for. */
 export function nextEarlyReview(state: State): ReviewBatch | undefined {
-  const waitsOnlyForReviews = (unit: Unit): boolean =>
-    unit.startedAt === undefined &&
-    unit.need === "implement" &&
-    unit.blockers ===
-      unit.dependencies.filter(
-        (each) => releaseOf(each.unit) < each.awaits && each.unit.need === "review-landed",
-      ).length;
-  for (const unit of state.schedule.awaited) {
-    if (!unit.dependants.some((each) => each.awaits === 2 && waitsOnlyForReviews(each.unit))) continue;
+  const { awaited, awaitingReviews } = state.schedule;
+  for (const unit of awaitingReviews.size > 0 ? awaited : []) {
+    if (!unit.dependants.some((each) => each.awaits === 2 && awaitingReviews.has(each.unit))) continue;
     const phase = unit.phases.at(-1);
     return { phase, units: firstBatch(new Set([unit, ...firstBatch(phase?.toReview ?? [])])) };
   }
@@ -92,8 +85,10 @@ export function onReviewed(turn: Turn, step: Step<"review">, { ending, log }: Ou
   }
   for (const [unit, findings] of byUnit) {
     const pass = step.focus === "specification" && batch.includes(unit) ? "specification" : "final";
-    turn.emit({ type: "reviewed", unit: unit.id, findings, log, pass });
-    if (findings.some(({ severity }) => severity === "critical")) rework(turn, unit);
+    const blocking = findings.filter(({ severity }) => severity === "critical");
+    const remarks = findings.filter((finding) => !blocking.includes(finding));
+    turn.emit({ type: "reviewed", unit: unit.id, blocking, remarks, log, pass });
+    if (blocking.length > 0) rework(turn, unit);
     else {
       settleDisputes(turn, unit, result);
       if (pass === "final") passReview(turn, unit);
@@ -133,7 +128,7 @@ function passReview(turn: Turn, unit: Unit): void {
 function rework(turn: Turn, unit: Unit): void {
   const { t } = turn;
   const rounds = turn.state.settings.limits.reworkRounds;
-  if (unit.ladder.rounds <= rounds) return turn.need(unit, "implement");
+  if (unit.ladder.rounds <= rounds || unit.forPerson) return turn.need(unit, "implement");
   if (unit.need === "accepted") turn.need(unit, "review-landed");
   turn.ask({
     kind: "rework-exhausted",

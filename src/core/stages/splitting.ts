@@ -19,6 +19,7 @@ export function onSplit(turn: Turn, step: Step<"plan">, { ending, reading }: Out
   const { state } = turn;
   const unit = unitOf(state, step.units[0]);
   if (wasOut(turn, step.agent, ending)) return;
+  turn.emit({ type: "split-tried", unit: unit.id });
   const whole = leadTask(unit);
   const sound = reading && !reading.problems.some(({ severity }) => severity === "error");
   const steps = sound ? reading.plan.tasks : [];
@@ -29,10 +30,8 @@ export function onSplit(turn: Turn, step: Step<"plan">, { ending, reading }: Out
     steps.length < 2 ||
     steps.length > MOST_STEPS ||
     steps.some((_, index) => state.tasks.has(idOf(index)))
-  ) {
-    turn.emit({ type: "task-split", units: [unit.id], parts: [] });
+  )
     return climb(turn, unit);
-  }
   // The task itself stays as the last step, so it keeps its id, its dependants and its approved checks.
   // The planner's own checks are left out: nobody approved them.
   const parts = steps.slice(0, -1).map(
@@ -53,7 +52,7 @@ export function onSplit(turn: Turn, step: Step<"plan">, { ending, reading }: Out
         partOf: whole.id,
       }),
   );
-  turn.emit({ type: "task-split", units: [unit.id], parts });
+  turn.emit({ type: "task-split", task: whole.id, parts });
   const direction = `This task was split, and its earlier steps have landed. What is left: ${last.title}\n${last.spec}`;
   turn.emit({ type: "directed", unit: unit.id, direction: clip(direction.trim(), 4000) });
 }

@@ -1,12 +1,12 @@
 // A person's requests about one task, and about a finished run.
 import type { DeliveryKind, Request } from "../requests.ts";
 import { dependantsOf } from "../schedule.ts";
-import { isSettled, openSteps, type State, type Unit } from "../state.ts";
+import { isSettled, type State, type Unit } from "../state.ts";
 import { firstLines, oneLine, some } from "../text.ts";
 import { Refusal, type Turn } from "../turn.ts";
 import { projectChecks } from "./commands.ts";
-import { reopen } from "./lifecycle.ts";
-import { beginReplan } from "./planning.ts";
+import { beginReplan } from "./fresh-planning.ts";
+import { isBeingDelivered, reopen } from "./lifecycle.ts";
 import { retry, takeOver } from "./recovery.ts";
 import { skip } from "./skipping.ts";
 import { startUndo } from "./undo.ts";
@@ -29,9 +29,9 @@ export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] 
     ["task-failed", "blocked", "rework-exhausted", "taken-over"].includes(kind),
   );
   const allowed: Record<TaskRequest, boolean> = {
-    retry: stuck || unit.need === "skipped",
+    retry: stuck || (unit.need === "skipped" && unit.skipped?.kind !== "by-hand"),
     skip: !isSettled(unit) && (unit.commits.length === 0 || stuck),
-    undo: unit.commits.length > 0 && state.first === undefined && !unit.undoes,
+    undo: unit.commits.length > 0 && state.urgent.length === 0 && !unit.undoes,
     "take-over":
       !state.ended &&
       !gates.some(({ kind }) => kind === "taken-over") &&
@@ -43,7 +43,7 @@ export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] 
 }
 
 export function refuseDuringDelivery(state: State): void {
-  if (openSteps(state).some(({ kind }) => kind === "deliver")) {
+  if (isBeingDelivered(state)) {
     throw new Refusal("not-now", `Run ${state.run} is being delivered. Resume it to let that finish.`);
   }
 }

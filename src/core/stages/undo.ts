@@ -1,5 +1,5 @@
 import { dependantsOf } from "../schedule.ts";
-import { leadTask, taskIds, type Unit } from "../state.ts";
+import { leadTask, openSteps, taskIds, type Unit } from "../state.ts";
 import { oneLine } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { leaveOut } from "./skipping.ts";
@@ -7,6 +7,8 @@ import { leaveOut } from "./skipping.ts";
 /** The revert is a task like any other, so it passes the same checks. */
 export function startUndo(turn: Turn, unit: Unit): void {
   const { t } = turn;
+  // What is about to land could rest on this unit, and would not be among the commits to revert.
+  for (const { id, kind } of openSteps(turn.state)) if (kind === "land") turn.callOff(id);
   const landed = [unit, ...dependantsOf(unit)].filter((each) => each.commits.length > 0);
   const names = t.some(landed.flatMap(taskIds));
   turn.decide("user", t`Asked to undo task ${names}.`, { unit });

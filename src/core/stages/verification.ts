@@ -59,6 +59,7 @@ function onRevalidated(turn: Turn, step: Step<"verify">, results: CheckResult[])
   const { state, t } = turn;
   turn.emit({ type: "checked", purpose: "revalidate", units: step.units, results, atTip: false });
   for (const unit of step.units.map((id) => unitOf(state, id))) {
+    // An undo earlier in this batch may have taken it out.
     if (unit.need !== "revalidate") continue;
     const red = results.find((result) => isRed(result) && (result.unit ?? unit.id) === unit.id);
     if (red?.missingProgram) askCannotRun(turn, red.command, red.output ?? "");

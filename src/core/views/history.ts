@@ -2,6 +2,7 @@ import type { CheckResult } from "../checks.ts";
 import type { Event } from "../events.ts";
 import { type Translator, translator, type Word } from "../language.ts";
 import type { State } from "../state.ts";
+import { roleOf } from "../steps.ts";
 import { oneLine, shortCommit } from "../text.ts";
 import { describeStep } from "./run.ts";
 import type { Entry } from "./types.ts";
@@ -110,13 +111,11 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
         tone: "warning",
       };
     case "task-split":
-      return event.parts.length > 0
-        ? {
-            text: t`${t.some(event.units)} is split into ${event.parts.length + 1} steps`,
-            tone: "warning",
-            units: event.units,
-          }
-        : undefined;
+      return {
+        text: t`${event.task} is split into ${event.parts.length + 1} steps`,
+        tone: "warning",
+        units: [event.task],
+      };
     case "permission-answered":
       return event.allowed ? undefined : { text: t`Permission refused. ${event.reason}`, tone: "warning" };
     case "plan-approved":
@@ -146,12 +145,12 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
       }));
     case "step-started": {
       const { step } = event;
-      if (!("agent" in step) && step.kind !== "wait") return undefined;
+      if (!roleOf(step) && step.kind !== "wait") return undefined;
       const title = oneLine(state.tasks.get(step.units[0] ?? "")?.title ?? "", 100);
       return {
         text: step.kind === "implement" ? t`${describeStep(t, step)}: ${title}` : describeStep(t, step),
         units: step.units,
-        ...("agent" in step && { log: step.id }),
+        ...(roleOf(step) && { log: step.id }),
       };
     }
     case "gate-opened":
@@ -197,9 +196,10 @@ function describe(state: State, event: Event): Line | Line[] | undefined {
         units: [unit],
       }));
     case "reviewed": {
-      const critical = event.findings.find(({ severity }) => severity === "critical");
-      if (event.findings.length === 0) return undefined;
-      const found = t.count(event.findings.length, "finding");
+      const [critical] = event.blocking;
+      const amount = event.blocking.length + event.remarks.length;
+      if (amount === 0) return undefined;
+      const found = t.count(amount, "finding");
       const text = critical
         ? t`Review of ${event.unit}: ${found}. Critical: ${oneLine(critical.message)}`
         : t`Review of ${event.unit}: ${found}`;

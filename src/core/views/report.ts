@@ -234,7 +234,7 @@ function cost(state: State): string {
   const t = translator(state);
   const { usage, usageByRole, approvedAt, createdAt, ended, updatedAt } = state;
   return bullets([
-    t`From approval to ${ended ? t`the end` : t`the latest event`}, waiting included: ${t.duration((ended?.at ?? updatedAt) - (approvedAt ?? createdAt))}`,
+    t`From approval to ${ended ? t`the end` : t`the latest event`}, waiting included: ${t.duration(Math.max(0, (ended?.at ?? updatedAt) - (approvedAt ?? createdAt)))}`,
     t`Agents: ${t.count(usage.dispatches, "call")}, ${t.duration(usage.minutes * 60_000)}`,
     ...Object.entries(usageByRole).map(
       ([role, used]) =>

@@ -1,8 +1,10 @@
 import { type Translator, translator } from "../language.ts";
 import { next } from "../next.ts";
+import { upcomingUnit } from "../schedule.ts";
 import { CONTEXT_WARNING } from "../settings.ts";
 import { askingSteps } from "../stages/interruptions.ts";
-import { gatesOf, hasGate, openSteps, type State } from "../state.ts";
+import { isBeingDelivered } from "../stages/lifecycle.ts";
+import { gatesOf, hasGate, type State } from "../state.ts";
 import { roleOf, type Step } from "../steps.ts";
 import { caveatsOf } from "./caveats.ts";
 import { taskView } from "./tasks.ts";
@@ -116,7 +118,7 @@ function whatComesNext(state: State, live: boolean): string {
       : t`Answer gate ${gate.id}.`;
   if (!live) return t`Resume it: no process is driving it.`;
   if (state.approvedAt === undefined || state.planning) return t`A plan, for you to approve.`;
-  const upcoming = state.schedule.ready.at(-1);
+  const upcoming = upcomingUnit(state);
   return upcoming
     ? t`Task ${upcoming.id} starts when it can.`
     : state.schedule.open > 0
@@ -149,7 +151,9 @@ function contextWarning(state: State, now: number): RunView["contextWarning"] {
   const low = [...state.steps.values()].find(({ context = 1 }) => context < CONTEXT_WARNING);
   if (low) return { tasks: low.step.units, remaining: low.context as number };
   const last = state.contextWarning;
-  return last && now - last.at < WARNING_STAYS_MS ? { tasks: last.units, remaining: last.remaining } : null;
+  return last && Math.abs(now - last.at) < WARNING_STAYS_MS
+    ? { tasks: last.units, remaining: last.remaining }
+    : null;
 }
 
 export function runView(state: State, { live, activity, now }: Presence): RunView {
@@ -203,6 +207,6 @@ export function runView(state: State, { live, activity, now }: Presence): RunVie
     usageByRole: Object.fromEntries(
       Object.entries(state.usageByRole).map(([role, usage]) => [role, { ...usage }]),
     ),
-    delivery: openSteps(state).some((step) => step.kind === "deliver") ? null : (state.delivery ?? null),
+    delivery: isBeingDelivered(state) ? null : (state.delivery ?? null),
   };
 }

@@ -249,4 +249,5 @@ export const stages: Record<string, string> = {
   "Asked to undo task {0}.": "要求撤销任务 {0}。",
   "Undo {0}": "撤销“{0}”",
   "Undone by the user": "被用户撤销",
+  "The report could not be written: {0}": "报告未能写入：{0}",
 };

@@ -1,0 +1,106 @@
+// Folds changes to the plan, and to how its tasks form units.
+import type { Grouping } from "./events.ts";
+import { higherLevel, isImported, type Level, type Plan, type Task } from "./plan.ts";
+import { addToSchedule, rebuildSchedule } from "./schedule.ts";
+import { type State, type Unit, unitOf } from "./state.ts";
+import { noUsage } from "./usage.ts";
+
+export function freshLadder(from = 0): Unit["ladder"] {
+  return { from, giveUp: false, degraded: false, rounds: 0 };
+}
+
+export function setPlan(state: State, plan: Plan): void {
+  // Added tasks go onto this list, and the event's own must stay as it is.
+  state.plan = { ...plan, tasks: [...plan.tasks] };
+  state.tasks = new Map(plan.tasks.map((task) => [task.id, task]));
+  if (isImported(plan)) state.sourceTasks = state.tasks;
+  const known = state.phases;
+  state.phases = new Map(
+    plan.phases.map((phase) => [
+      phase.id,
+      {
+        ...{ checked: false, onCourse: false, handedOff: false, repairs: 0, findings: [] },
+        ...{ units: [], waiting: [], open: 0, active: 0, toReview: new Set<Unit>(), rank: 0 },
+        ...known.get(phase.id),
+        phase,
+      },
+    ]),
+  );
+}
+
+export function addTask(state: State, task: Task): void {
+  const { added } = state.counters;
+  if (task.origin) added[task.origin] = (added[task.origin] ?? 0) + 1;
+  state.plan.tasks.push(task);
+  state.tasks.set(task.id, task);
+  const unit = newUnit(state, { tasks: [task.id] });
+  state.units.set(unit.id, unit);
+  state.unitOfTask.set(task.id, unit);
+  addToSchedule(state, unit);
+}
+
+export function regroup(state: State, dropped: string[], groups: Grouping[]): void {
+  const earlier = new Map(dropped.map((id) => [id, unitOf(state, id)]));
+  // A level that came from the plan follows the plan. One that the run raised stays with the tasks.
+  const raised = new Map<string, Level>();
+  for (const unit of earlier.values()) {
+    state.units.delete(unit.id);
+    for (const task of unit.tasks) state.unitOfTask.delete(task.id);
+    if (unit.tasks.every((task) => task.level < unit.level))
+      for (const task of unit.tasks) raised.set(task.id, unit.level);
+  }
+  for (const group of groups) {
+    const unit = newUnit(state, group);
+    for (const id of group.tasks) unit.level = higherLevel(unit.level, raised.get(id) ?? "L0");
+    const before = earlier.get(unit.id);
+    // Its history and its edits outlive the regrouping; its retries start again.
+    if (before) {
+      const { attempts, failures, usage, budgetRaises, work, direction, cited, splitTried } = before;
+      Object.assign(unit, { attempts, failures, usage, budgetRaises, work, direction, cited, splitTried });
+      unit.ladder.from = failures.length;
+    }
+    state.units.set(unit.id, unit);
+    for (const task of unit.tasks) state.unitOfTask.set(task.id, unit);
+    if (group.kind === "whole") state.wholeTaken = true;
+  }
+  rebuildSchedule(state);
+}
+
+function newUnit(state: State, group: Grouping): Unit {
+  const tasks = group.tasks.map((id) => state.tasks.get(id) as Task);
+  const forPerson = tasks.some((task) => task.byPerson);
+  return {
+    id: group.tasks[0] as string,
+    serial: ++state.counters.units,
+    tasks,
+    kind: group.kind,
+    level: tasks.reduce<Level>((level, task) => higherLevel(level, task.level), "L0"),
+    need: forPerson ? "person" : "implement",
+    forPerson,
+    gates: new Set(),
+    attempts: 0,
+    failures: [],
+    ladder: freshLadder(),
+    splitTried: false,
+    cited: [],
+    disputes: [],
+    meetsSpecification: false,
+    cleared: false,
+    reviewedWork: {},
+    reviewed: false,
+    findings: [],
+    openFindings: [],
+    comments: [],
+    commits: [],
+    unreviewedCommits: [],
+    evidence: [],
+    usage: noUsage(),
+    budgetRaises: 0,
+    dependants: [],
+    dependencies: [],
+    phases: [],
+    blockers: 0,
+    reviewBlockers: 0,
+    rank: 0,
+  };
+}

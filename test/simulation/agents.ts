@@ -27,11 +27,15 @@ export class Agents {
     if (troubles.strike("outage")) {
       // An agent that is out stays out for the same reason.
       this.outage ??= random.pick(["rate-limit", "rate-limit", "outage", "outage", "login", "cannot-start"]);
-      const until = random.pick([undefined, now - 1, now + 90_000]);
+      const until = random.pick([undefined, now - 1, now + 90_000, now + 400 * 86_400_000]);
       ending = { kind: "unavailable", reason: this.outage, until, message: "Come back later." };
     } else if (troubles.strike("no-result"))
       ending = { kind: random.pick(["invalid", "timeout", "overflow"]), message: "No result." };
-    const usage = { dispatches: 1, minutes: random.between(0, 3), cost: random.pick([undefined, 0.25]) };
+    const usage = {
+      dispatches: 1,
+      minutes: 0,
+      ...random.pick([{}, { cost: 0.25, tokens: 1000, requests: 3 }]),
+    };
     return { ending, usage, log: step.id, discarded: troubles.strike("strays") ? ["notes.txt"] : undefined };
   }
 
@@ -58,10 +62,11 @@ export class Agents {
       return {
         ...said,
         unresolved: [],
+        ...(troubles.strike("strays") && { ignored: ["build/a.js"] }),
         ...(troubles.strike("output-gate") && { withheld: inspected({ faults: ["A secret."] }) }),
       };
 
-    const declared = declaredFiles(unit).map((file) => (file.endsWith("/") ? `${file}a.js` : file));
+    const declared = declaredFiles(unit).map((file) => file.replace(/\/(\*.*)?$/, "/a.js"));
     const outside = troubles.strike("strays") || declared.length === 0 ? [random.pick(SHARED_FILES)] : [];
     const files = [...new Set([...declared, ...outside])];
     const tampering: Tampering[] = troubles.strike("tampers")
@@ -77,17 +82,31 @@ export class Agents {
           { thin: files },
         ])),
     });
-    const work = {
-      parent: step.tip,
-      commit: repository.commit(step.tip, this.change(state, unit, step.tip, files)),
-    };
+    const refused =
+      finished && troubles.strike("hook")
+        ? { by: random.pick(["content", "message"]), output: "No." }
+        : undefined;
+    const word = said.ending.kind === "result" ? said.ending.result : undefined;
+    const change = Object.assign(this.change(state, unit, step.tip, files), {
+      tampers: tampering.length > 0,
+      unfit:
+        (!finished && word?.outcome !== "already-done") ||
+        !!refused ||
+        inspection.faults.length > 0 ||
+        unresolved.some((file) => !word?.resolved.includes(file)),
+    });
+    const work = { parent: step.tip, commit: repository.commit(step.tip, change) };
     const checks = [{ command: random.pick(["new check", "other check"]) }];
     return {
-      ...{ ...said, unresolved, change: { work, files, inspection } },
-      ...(finished &&
-        troubles.strike("hook") && { refused: { by: random.pick(["content", "message"]), output: "No." } }),
+      ...{ ...said, unresolved, refused, change: { work, files, inspection } },
+      ...(troubles.strike("strays", 0.3) && { ignored: ["build/a.js"] }),
       ...(troubles.strike("manifest") && {
-        detected: { setup: ["install"], teardown: [], relock: [], checks },
+        detected: {
+          setup: ["install"],
+          teardown: [],
+          relock: [{ file: "a.lock", command: "relock" }],
+          checks,
+        },
       }),
     };
   }
@@ -97,6 +116,7 @@ export class Agents {
     const question = random.pick(["Which colour?", "Which database?", `What about ${unit.id}?`]);
     return done({
       resolved,
+      tryByHand: random.some(["Open the page."], 0.1),
       contractChanged: troubles.strike("contract"),
       decisions: random.some(["Chose a colour", { summary: `Named a thing in ${unit.id}` }], 0.1),
       ...(troubles.strike("raises") &&
@@ -104,7 +124,11 @@ export class Agents {
       ...(troubles.strike("output-gate") && { tasks: random.some(taskIds(unit), 0.7) }),
       ...(troubles.strike("already-done") && { outcome: "already-done" }),
       ...(troubles.strike("gives-up") && { outcome: "failed" }),
-      ...(troubles.strike("blocked") && { outcome: "blocked", question }),
+      ...(troubles.strike("blocked") && {
+        outcome: "blocked",
+        question,
+        unblock: random.pick([undefined, "An answer."]),
+      }),
     });
   }
 
@@ -130,7 +154,12 @@ export class Agents {
   review(step: Step<"review">, state: State): ResultOf<"reviewer"> {
     const { random, troubles } = this;
     const finding = (severity: Finding["severity"]): Finding => ({
-      ...{ severity, message: "Something is wrong.", file: random.pick([undefined, ...SHARED_FILES]) },
+      ...{
+        severity,
+        message: "Something is wrong.",
+        line: random.pick([undefined, 3]),
+        file: random.pick([undefined, ...SHARED_FILES]),
+      },
       task: random.pick([
         undefined,
         "unknown",

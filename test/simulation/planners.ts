@@ -1,5 +1,4 @@
 // The roles that come before the work, at their best and their worst.
-import type { Opening } from "../../src/core/intake.ts";
 import { lintPlan } from "../../src/core/lint.ts";
 import { newTask, type Plan } from "../../src/core/plan.ts";
 import {
@@ -19,23 +18,6 @@ import type { Troubles } from "./troubles.ts";
 
 const PAPERS = { artifacts: [] };
 
-export function randomOpening(random: Random): Opening {
-  const none = {
-    stack: [],
-    conventions: [],
-    setup: [],
-    checks: [],
-    commits: [],
-    branches: [],
-    stashes: [],
-    unfinished: [],
-  };
-  return {
-    goal: random.pick(["", "Build it.", "Build it."]),
-    scan: { ...none, files: 3, isNew: random.chance(0.6), uncommitted: "" },
-  };
-}
-
 export class Planners {
   constructor(
     private readonly random: Random,
@@ -47,15 +29,24 @@ export class Planners {
   analyse(step: Step<"analyse">, state: State, now: number): Outcomes["analyse"] {
     const { random } = this;
     analystAnchor(state, step, PAPERS);
-    const questions = Array.from({ length: random.pick([0, 0, 2, 7]) }, (_, index) => ({
+    const questions = Array.from({ length: random.pick([0, 2, 2, 7]) }, (_, index) => ({
       question: `${step.id} ${index}?`,
-      options: ["A", "B"],
+      options: random.pick([["A", "B"], ["A", { label: "B", detail: "The other.", risk: "Some." }], []]),
+      ...random.pick([{}, { recommended: "B" }, { suggested: "C" }]),
     }));
-    const requirements = random.some(["One", "Two", "Three"], 0.7).map((text) => ({ text }));
+    const requirements = random
+      .some(["One", "Two", "Three"], 0.7)
+      .map((text) => ({ text, priority: random.pick(["must", "must", "should", "could"]) }));
     return this.agents.say<"analyst">(
       step,
       now,
-      RESULT_SCHEMAS.analyst.parse({ requirements, questions, small: random.chance(0.1) }),
+      RESULT_SCHEMAS.analyst.parse({
+        requirements,
+        questions,
+        small: random.pick([undefined, false, false, true]),
+        newStack: random.chance(0.2),
+        decisions: random.some(["Chose a name"], 0.3),
+      }),
     );
   }
 
@@ -65,10 +56,22 @@ export class Planners {
     const decisions = random
       .some(["a", "b"], 0.8)
       .map((id) => ({ id, summary: random.pick(["This", "That"]) }));
+    // Research comes up too seldom for the other troubles to reach it.
+    if (!this.troubles.over && random.chance(0.2))
+      return {
+        ending: { kind: "timeout", message: "No result." },
+        usage: { dispatches: 1, minutes: 0 },
+        log: step.id,
+      };
     return this.agents.say<"researcher">(
       step,
       now,
-      RESULT_SCHEMAS.researcher.parse({ summary: "Found.", decisions, expiresInDays: random.pick([0, 30]) }),
+      RESULT_SCHEMAS.researcher.parse({
+        summary: "Found.",
+        pitfalls: ["A pitfall."],
+        decisions,
+        expiresInDays: random.pick([0, 0.001, 30]),
+      }),
     );
   }
 
@@ -76,7 +79,9 @@ export class Planners {
     const { random } = this;
     plannerAnchor(state, step, PAPERS, "The plan.");
     const plan = step.purpose === "split" ? this.steps() : this.draft(step, state);
-    const routes = random.chance(0.2) ? [{ label: "Left" }, { label: "Right" }] : [];
+    const routes = random.chance(0.2)
+      ? [{ label: "Left" }, { label: "Right", risk: "Some.", effort: "More.", when: "In doubt." }]
+      : [];
     const said = this.agents.say<"planner">(
       step,
       now,
@@ -96,11 +101,16 @@ export class Planners {
 
   private draft(step: Step, state: State): Plan {
     const { random, troubles } = this;
-    const own = { ...state.plan, tasks: state.plan.tasks.filter((task) => !task.origin) };
+    // A planner writes Stepwell's own format, which has no steps for a person.
+    const tasks = state.plan.tasks
+      .filter((task) => !task.origin)
+      .map((task) => ({ ...task, byPerson: undefined }));
+    const own = { ...state.plan, format: "stepwell", tasks };
     const sound = own.tasks.length > 0 && errorsOf(own).length === 0 ? own : this.first;
     const edited = editPlan(random, sound, `p${step.id}`);
     const plan = errorsOf(edited).length === 0 || troubles.strike("bug") ? edited : sound;
-    if (troubles.strike("strays")) return plan;
+    if (troubles.strike("forgets"))
+      return { ...plan, requirements: [], tasks: plan.tasks.map((task) => ({ ...task, covers: [] })) };
     const covers = [...state.plan.requirements, ...(state.intake?.requirements ?? [])].map(({ id }) => id);
     const research = state.research?.decisions.map(({ id }) => id) ?? [];
     return {
@@ -113,9 +123,11 @@ export class Planners {
 
   review(step: Step<"review-plan">, state: State, now: number): Outcomes["review-plan"] {
     planReviewerAnchor(state, step, PAPERS, { path: "plan.md", text: "The plan." });
-    const findings = this.troubles.strike("critical")
-      ? [{ severity: "critical" as const, message: "Unsafe." }]
-      : [];
+    const severities = this.troubles.strike("critical")
+      ? ["critical" as const]
+      : this.random.some(["important", "minor"] as const, 0.15);
+    const task = this.random.pick([undefined, "t1"]);
+    const findings = severities.map((severity) => ({ severity, task, message: "Unsafe." }));
     return this.agents.say<"reviewer">(step, now, { findings, summary: "" });
   }
 }

@@ -21,11 +21,13 @@ function randomTask(random: Random, id: string, phase: number, earlier: Task[]):
   const before = earlier.at(-1);
   return newTask({
     ...{ id, phase, requires, title: `Task ${id}`, spec: `Do ${id}.` },
-    files: random.chance(0.15) ? [] : [`own/${id}.js`, ...random.some([...SHARED_FILES, "src/"], 0.12)],
+    files: random.chance(0.15)
+      ? []
+      : [`own/${id}.js`, ...random.some([...SHARED_FILES, "src/", "lib/*.js"], 0.1)],
     level: random.pick(LEVEL_ODDS),
     size: random.pick(["S", "M", "L"]),
     covers: random.some(["R1", "R2"], 0.3),
-    verify: random.some([`verify ${id}`], 0.3),
+    verify: random.some([`verify ${id}`, `verify ${id} test/a.js`], 0.17),
     with: before?.phase === phase && random.chance(0.1) ? before.id : undefined,
     optional: random.chance(0.15),
     done: earlier.length > 0 && random.chance(0.05),
@@ -37,14 +39,22 @@ function asChecklist(random: Random, plan: Plan): Plan {
   const tasks = plan.tasks.map((task, index): Task => {
     const before = plan.tasks[index - 1];
     const requires: Dependency[] = before ? [{ id: before.id, gate: "checkpoint" }] : [];
-    return { ...task, requires, with: undefined, level: "L1", size: random.pick(["S", "S", "S", "M"]) };
+    const byPerson = random.chance(0.2) ? random.pick(["gate", "gate", "checklist"]) : undefined;
+    return {
+      ...task,
+      requires,
+      byPerson,
+      with: undefined,
+      level: "L1",
+      size: random.pick(["S", "S", "S", "M"]),
+    };
   });
   return { ...plan, format: "checklist", tasks };
 }
 
 export function randomPlan(random: Random): Plan {
   const tasks: Task[] = [];
-  const size = random.chance(0.15) ? random.between(11, 16) : random.between(1, 7);
+  const size = random.chance(0.08) ? random.between(11, 14) : random.between(1, 7);
   for (let number = 1, phase = 1; number <= size; number++) {
     tasks.push(randomTask(random, `t${number}`, phase, tasks));
     if (random.chance(0.25)) phase++;
@@ -53,7 +63,13 @@ export function randomPlan(random: Random): Plan {
   for (const phase of plan.phases) if (random.chance(0.3)) phase.requires = [];
   plan.requirements = random.some(["R1", "R2"], 0.4).map((id) => ({ id, priority: "must", text: id }));
   if (errorsOf(plan).length > 0) return randomPlan(random);
-  return random.chance(0.2) ? asChecklist(random, plan) : plan;
+  // Only tasks that wait for nothing land in batches.
+  if (random.chance(0.2))
+    return {
+      ...planOf(tasks.map((task) => ({ ...task, phase: 1, requires: [], level: "L1" }))),
+      requirements: plan.requirements,
+    };
+  return random.chance(0.35) ? asChecklist(random, plan) : plan;
 }
 
 /** One edit by hand. The result need not be valid. */
@@ -93,6 +109,8 @@ export function editPlan(random: Random, plan: Plan, newId: string): Plan {
   const last = Math.max(...plan.phases.map((each) => each.id));
   return random.pick<() => Plan>([
     () => change({ spec: `Do ${id}, as of ${newId}.` }),
+    () => change({ verify: [`verify ${newId}`] }),
+    () => change({ title: `Other work of ${newId}` }),
     () => change({ level: random.pick(LEVEL_ODDS) }),
     () => change({ requires: [{ id: other.id, gate: "accepted" }] }),
     () => change({ with: other.id }),
@@ -118,7 +136,7 @@ export function randomSettings(random: Random): Settings {
         { command: "lint", paths: ["src/"] },
         { command: "e2e", when: "phase" },
       ],
-      0.25,
+      0.35,
     ),
   ];
   const tight = {
@@ -132,6 +150,7 @@ export function randomSettings(random: Random): Settings {
     agents: {
       default: agentNamed("agent"),
       roles: { reviewer: maybe("reviewer"), advisor: maybe("advisor") },
+      levels: { L2: maybe("careful") },
       stronger: maybe("stronger"),
       fallback: maybe("fallback"),
     },
@@ -148,6 +167,7 @@ export function randomSettings(random: Random): Settings {
       { task: DEFAULT_TASK_BUDGET, run: {} },
       { task: { ...DEFAULT_TASK_BUDGET, dispatches: 3 }, run: {} },
       { task: DEFAULT_TASK_BUDGET, run: { dispatches: 7, cost: 2 } },
+      { task: { ...DEFAULT_TASK_BUDGET, minutes: 2 }, run: { tokens: 9000 } },
     ]),
   });
 }

@@ -1,7 +1,9 @@
-// Orders of events that random runs reach only once in a thousand seeds or so.
+// What random runs found, each as the shortest run that shows it. A seed would not do: any change to the core moves it.
 import { expect, test } from "vitest";
 import type { CheckResult } from "../../src/core/checks.ts";
 import { judge, type Observation } from "../../src/core/judge.ts";
+import { next } from "../../src/core/next.ts";
+import { changedFields } from "../../src/core/revision.ts";
 import { settingsWith } from "./fixtures.ts";
 import { SHAPES } from "./shapes.ts";
 import { smoothly } from "./smooth.ts";
@@ -72,4 +74,142 @@ test("an amendment made while a change to the plan awaits its answer stays in th
 
   expect(world.state.plan.tasks.map(({ id }) => id)).toEqual(["t1", "t2", "amend-1"]);
   expect(world.state.ended?.outcome).toBe("completed");
+});
+
+function kindsOfGates({ state }: World): string[] {
+  return [...state.gates.values()].map(({ kind }) => kind);
+}
+
+/** A run in which the outcomes of some steps are changed. */
+function altered(plan, settings, change): World {
+  return new World(plan, settings, (step, state, now) => {
+    const flight = smooth(step, state, now);
+    change(step, flight.report.outcome, flight);
+    return flight;
+  });
+}
+
+function withDeployment() {
+  const plan = { ...SHAPES.chain(2), format: "checklist" };
+  plan.tasks[1].byPerson = "gate";
+  return plan;
+}
+
+test("a person's step that was skipped goes back to the person on a retry, not to an agent", () => {
+  const world = new World(withDeployment(), settingsWith(), smooth).run();
+  answer(world, "your-step", "skip");
+  world.request({ type: "retry", task: "t2" });
+  world.run();
+
+  expect(kindsOfGates(world)).toEqual(["your-step"]);
+  expect(world.state.units.get("t2").attempts).toBe(0);
+});
+
+test("a critical finding on a person's step is put to the person", () => {
+  let findings = [{ task: "t2", severity: "critical", message: "It went to the wrong place." }];
+  const world = altered(withDeployment(), settingsWith(), (step, outcome) => {
+    if (step.kind !== "review" || step.units.length > 0) return;
+    outcome.ending.result.findings = findings;
+    findings = [];
+  }).run();
+  answer(world, "your-step", "done");
+
+  expect([...world.state.gates.values()][0].detail).toContain("It went to the wrong place.");
+  answer(world, "your-step", "done");
+  expect(world.state.ended?.outcome).toBe("completed");
+  expect(world.state.units.get("t2").attempts).toBe(0);
+});
+
+test("a person's step is never joined to an agent's task", () => {
+  const plan = withDeployment();
+  plan.tasks[1].with = "t1";
+  const world = new World(plan, settingsWith(), smooth).run();
+
+  expect(world.state.units.get("t1").need).toBe("accepted");
+  expect(kindsOfGates(world)).toEqual(["your-step"]);
+});
+
+test("approving new commands does not bring back one that was replaced meanwhile", () => {
+  const settings = settingsWith({ preapproved: false, detected: { setup: true, checks: true } }, ["old"]);
+  const world = altered(SHAPES.wide(1), settings, (step, outcome, flight) => {
+    if (step.kind === "implement")
+      outcome.detected = { setup: [], relock: [], checks: [{ command: "old" }, { command: "new" }] };
+    if (step.checks?.[0].command !== "old") return;
+    outcome.results[0].status = "could-not-run";
+    flight.ms = 100;
+  }).run();
+  answer(world, "before-implementation", "approve");
+  expect(kindsOfGates(world)).toEqual(["new-commands", "check-cannot-run"]);
+  world.request({ type: "answer", gate: "g3", option: "replace", text: "mended" });
+  answer(world, "new-commands", "approve");
+
+  expect(world.state.settings.commands.checks).toEqual([{ command: "mended" }, { command: "new" }]);
+});
+
+test("a dependant that is being checked when its dependency is undone does not land", () => {
+  const work = { commit: "revert", parent: "base" };
+  const world = new World(SHAPES.chain(2), settingsWith({}, ["test"]), (step, state, now) =>
+    step.kind === "prepare"
+      ? { ms: 50, report: { type: "outcome", step: step.id, outcome: { work, files: [], conflicts: [] } } }
+      : smooth(step, state, now),
+  );
+  world.attach();
+  while (world.state.units.get("t2").need !== "land") world.advance();
+  world.request({ type: "undo", task: "t1" });
+  while (world.advance());
+
+  expect(world.state.units.get("t2")).toMatchObject({ need: "skipped", commits: [] });
+  expect(world.state.ended?.outcome).toBe("completed");
+});
+
+test("running a plan again leaves an unfinished delivery to finish", () => {
+  const world = new World(SHAPES.wide(1), settingsWith(), smooth).run();
+  world.detach();
+  world.request({ type: "deliver", how: "merge" });
+  world.request({ type: "resume", again: true });
+
+  expect(world.state.ended?.outcome).toBe("completed");
+  expect(next(world.state).map(({ kind }) => kind)).toEqual(["deliver"]);
+});
+
+test("a clock put back a year does not prolong an outage", () => {
+  let out = true;
+  const world = altered(SHAPES.wide(1), settingsWith(), (step, outcome) => {
+    if (step.kind === "implement" && out)
+      outcome.ending = { kind: "unavailable", reason: "outage", message: "" };
+  });
+  world.attach();
+  while (!next(world.state).some(({ kind }) => kind === "wait")) world.advance();
+  out = false;
+  world.jumpClock(-365 * 86_400_000);
+  while (world.advance());
+
+  expect(world.state.ended?.outcome).toBe("completed");
+  expect(world.now).toBeLessThan(60_000);
+});
+
+test("a night's sleep during an attempt does not use up the task's minutes", () => {
+  const world = new World(SHAPES.wide(1), settingsWith(), smooth);
+  world.attach();
+  while (!world.state.units.get("t1").step) world.advance();
+  world.sleep(8 * 3_600_000);
+  while (world.advance());
+
+  expect(world.state.ended?.outcome).toBe("completed");
+  expect(world.state.usage.minutes).toBeLessThanOrEqual(0.5);
+});
+
+test("a line break added to a task's check counts as a change", () => {
+  const [task] = SHAPES.wide(1).tasks;
+  expect(changedFields({ ...task, verify: ["true # a"] }, { ...task, verify: ["true #\na"] })).toEqual([
+    "verify",
+  ]);
+});
+
+test("approval shows the checks of tasks that were not selected, since a retry would run them", () => {
+  const plan = SHAPES.wide(2);
+  plan.tasks[1].verify = ["its own check"];
+  const world = new World(plan, settingsWith({ preapproved: false, only: ["t1"] }), smooth);
+
+  expect([...world.state.gates.values()][0].detail).toContain("its own check");
 });

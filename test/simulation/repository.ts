@@ -15,11 +15,19 @@ export interface Change {
   /** The changes whose faults it mends, or that it reverts. */
   mends?: Change[];
   dropsTest?: boolean;
+  /** The output gate or a hook found against it, or its agent did not finish. */
+  unfit?: boolean;
+  /** It changes the tests that judge it. */
+  tampers?: boolean;
+  /** Its checks were seen to pass only because of that. */
+  gamed?: boolean;
 }
 
 export class Repository {
   /** Where the run's branch is. */
   branch?: string;
+  /** Where someone else has put it. */
+  readonly foreign = new Set<string>();
   /** How checks fail while the machine is broken. */
   broken?: "refused" | "missing";
   /** What was last seen of each commit that was checked in order to become the tip. */
@@ -111,6 +119,7 @@ export class Repository {
       ...{ command, unit, tree, exit, log, key: `${tree} ${command}`, ms: 1 },
       ...judge(excuse, seen, this.observations.get(baseline ?? "")),
       ...(exit === 0 ? this.troubles.strike("flaky") && { flaky: true } : { output: failures.join("\n") }),
+      ...(exit === 127 && { missingProgram: command }),
       ...(exit !== 0 && command === "new check" && { absent: true }),
     };
   }

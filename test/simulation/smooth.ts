@@ -33,6 +33,8 @@ function perform(step: Step, state: State, delays: Delays): [number, Outcomes[St
   switch (step.kind) {
     case "preflight":
       return [0, { findings: [] }];
+    case "wait":
+      return [0, {}];
     case "publish":
       return [0, { branch: "moved" }];
     case "implement": {

@@ -1,10 +1,22 @@
 // All that is outside the core in a random run. Each step ends as the engine's performer for it could.
 import { advisorAnchor, debuggerAnchor, implementerAnchor, reviewerAnchor } from "../../src/core/anchors.ts";
+import type { Input } from "../../src/core/decide.ts";
+import { translator } from "../../src/core/language.ts";
 import type { Plan } from "../../src/core/plan.ts";
-import { RESULT_SCHEMAS } from "../../src/core/results.ts";
+import { type AgentEnding, RESULT_SCHEMAS } from "../../src/core/results.ts";
+import type { Role } from "../../src/core/settings.ts";
+import { timeLeftMs } from "../../src/core/stages/budgets.ts";
 import { isRed } from "../../src/core/stages/commands.ts";
 import type { State } from "../../src/core/state.ts";
-import type { EditedPlan, Outcomes, Step, StepKind, WorkspaceFinding } from "../../src/core/steps.ts";
+import {
+  type EditedPlan,
+  type Outcomes,
+  roleOf,
+  type Step,
+  type StepKind,
+  type WorkspaceFinding,
+} from "../../src/core/steps.ts";
+import { adviceDocument, researchDocuments, reviewDocument } from "../../src/core/views/documents.ts";
 import { Agents } from "./agents.ts";
 import { Planners } from "./planners.ts";
 import { editPlan, errorsOf, SHARED_FILES } from "./plans.ts";
@@ -19,6 +31,15 @@ const FINDINGS: WorkspaceFinding[] = [
   { key: "dirty", grade: "HIGH", text: "A file is changed.", steps: "Stash it.", uncommitted: ["src/a.js"] },
 ];
 
+/** As the engine does, for people to read. */
+function writeUp(state: State, role: Role, ending: AgentEnding<Role>): void {
+  const t = translator(state);
+  if (ending.kind !== "result") return;
+  if (role === "reviewer") reviewDocument(t, "A review", ending.result);
+  if (role === "advisor") adviceDocument(t, "A question?", ending.result);
+  if (role === "researcher") researchDocuments(t, { ...ending.result, goal: "", expiresAt: 0 });
+}
+
 export class Surroundings {
   readonly troubles: Troubles;
   readonly repository: Repository;
@@ -27,6 +48,8 @@ export class Surroundings {
   /** Every version of the plan's file, by digest. An unreadable one is undefined. */
   private readonly versions: (Plan | undefined)[];
   private onDisk = 0;
+  /** Slow checks let work queue up for them. */
+  private readonly checkPace: number;
 
   constructor(
     private readonly random: Random,
@@ -39,6 +62,7 @@ export class Surroundings {
     this.agents = new Agents(random, this.troubles, this.repository);
     this.planners = new Planners(random, this.troubles, this.agents, plan);
     this.versions = [plan];
+    this.checkPace = random.pick([1, 100]);
   }
 
   editPlan(): void {
@@ -56,22 +80,44 @@ export class Surroundings {
       ...(random.chance(0.2) && { breaks: { command: "test" } }),
     };
     const parent = random.chance(0.1) ? BASE : repository.branch;
-    if (parent) repository.branch = random.chance(0.1) ? undefined : repository.commit(parent, change);
+    if (!parent) return;
+    repository.branch = random.chance(0.1) ? undefined : repository.commit(parent, change);
+    if (repository.branch) repository.foreign.add(repository.branch);
   }
 
   perform(step: Step, state: State, now: number): Flight {
     const { random, troubles } = this;
-    const byAgent = "agent" in step && !!step.agent;
-    const ms = step.kind === "wait" ? step.until - now : random.between(1, random.pick([10, 1000, 60_000]));
+    const role = roleOf(step);
+    const pace = "checks" in step ? this.checkPace : 1;
+    const ms = pace * random.between(1, random.pick([10, 1000, troubles.strike("long") ? 120_000 : 10_000]));
     if (step.kind !== "wait" && troubles.strike("stall", 0.3)) {
-      const setup = byAgent ? random.pick([undefined, state.settings.commands.setup[0]]) : undefined;
+      const setup = role && random.pick([undefined, state.settings.commands.setup[0]]);
       return { ms, report: { type: "stall", step: step.id, stall: { message: "It broke.", setup } } };
     }
-    return {
+    const outcome = this.outcome(step, state, now);
+    const flight: Flight = {
       ms,
-      report: { type: "outcome", step: step.id, outcome: this.outcome(step, state, now) },
-      permission: byAgent && troubles.strike("permission") ? "Run a command" : undefined,
+      report: { type: "outcome", step: step.id, outcome },
       stubborn: random.chance(0.2),
+    };
+    if (!role) return flight;
+    writeUp(state, role, outcome.ending);
+    outcome.usage.minutes =
+      Math.min(ms + state.steps.get(step.id).elapsed, timeLeftMs(state, step.id)) / 60_000;
+    const asides = random.some<Input>(
+      [
+        { type: "context", step: step.id, remaining: random.fraction() },
+        { type: "remark", step: step.id, text: "A fresh agent goes on." },
+      ],
+      0.02,
+    );
+    if (troubles.strike("permission"))
+      asides.push({ type: "permission", step: step.id, action: "Run a command" });
+    const usage = { dispatches: 1, minutes: 0 };
+    return {
+      ...flight,
+      asides,
+      spent: random.pick([undefined, { type: "spent", role, units: step.units, usage }]),
     };
   }
 
@@ -88,10 +134,12 @@ export class Surroundings {
         return this.planners.review(step, state, now);
       case "read-plan":
         return { edited: this.edited(state) };
-      case "write-plan":
+      case "write-plan": {
+        const replaced = state.source.digest && this.edited(state) ? "replaced" : undefined;
         this.onDisk =
           this.versions.push({ ...state.plan, tasks: state.plan.tasks.filter((task) => !task.origin) }) - 1;
-        return { path: "plan.md", digest: String(this.onDisk) };
+        return { path: "plan.md", digest: String(this.onDisk), replaced };
+      }
       case "preflight":
         return this.preflight(step, state);
       case "restore":
@@ -107,7 +155,13 @@ export class Surroundings {
         if (step.agent) implementerAnchor(state, step, [], []);
         return agents.implement(step, state, now);
       case "hand-over":
-        return { folder: "folder" };
+        return {
+          folder: "folder",
+          work:
+            step.cut && random.chance(0.5)
+              ? { parent: step.tip, commit: repository.commit(step.tip, { files: [], unfit: true }) }
+              : undefined,
+        };
       case "debug": {
         debuggerAnchor(state, step, []);
         const action = random.pick(["retry", "retry", "retry", "fail-task", "fail-phase"]);
@@ -122,7 +176,11 @@ export class Surroundings {
         return agents.say<"reviewer">(step, now, agents.review(step, state));
       case "advise":
         advisorAnchor(state, step, []);
-        return agents.say<"advisor">(step, now, RESULT_SCHEMAS.advisor.parse({ summary: "Go on." }));
+        return agents.say<"advisor">(
+          step,
+          now,
+          RESULT_SCHEMAS.advisor.parse({ summary: "Go on.", recommended: random.pick([undefined, "go-on"]) }),
+        );
       case "publish": {
         const { branch } = repository;
         if (branch !== undefined && branch !== step.tip && branch !== step.branchAt)
@@ -152,7 +210,7 @@ export class Surroundings {
     };
   }
 
-  private edited(state: State): EditedPlan | undefined {
+  edited(state: State): EditedPlan | undefined {
     const digest = String(this.onDisk);
     const plan = this.versions[this.onDisk];
     if (digest === state.source.digest || digest === state.declinedDigest) return undefined;
@@ -179,13 +237,16 @@ export class Surroundings {
     if (troubles.strike("duplicate")) return { files: [], conflicts: [] };
     const mends =
       "revert" in from ? from.revert.flatMap((commit) => repository.changes(commit).slice(-1)) : [];
-    const files = "revert" in from ? mends.flatMap((change) => change.files) : from.uncommitted;
-    return {
-      work: { parent: tip, commit: repository.commit(tip, { files, mends }) },
-      files,
-      conflicts: troubles.strike("conflict") ? files.slice(0, 1) : [],
-      obstacle: troubles.strike("hook") ? "A hook refused it." : undefined,
-    };
+    const files =
+      "revert" in from
+        ? mends.flatMap((change) => change.files)
+        : "marks" in from
+          ? ["plan.md"]
+          : from.uncommitted;
+    const conflicts = troubles.strike("conflict") ? files.slice(0, 1) : [];
+    const obstacle = troubles.strike("hook") ? "A hook refused it." : undefined;
+    const commit = repository.commit(tip, { files, mends, unfit: conflicts.length > 0 || !!obstacle });
+    return { work: { parent: tip, commit }, files, conflicts, obstacle };
   }
 
   private land(step: Step<"land">): Outcomes["land"] {
@@ -212,6 +273,7 @@ export class Surroundings {
       outcome.guarded = outcome.results.map((result) =>
         random.chance(0.5) ? { ...result, status: "failed" } : result,
       );
+    if (step.guard.length > 0) repository.changeOf(step.works[0]).gamed = outcome.guarded.some(isRed);
     return outcome;
   }
 }

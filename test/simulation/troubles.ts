@@ -4,7 +4,7 @@ const TROUBLES = [
   ...["outage", "no-result", "gives-up", "blocked", "already-done", "nothing", "output-gate", "hook"],
   ...["strays", "raises", "contract", "tampers", "drops-tests", "manifest", "conflict", "duplicate"],
   ...["bug", "clash", "unmended", "flaky", "machine", "red-base", "critical", "drift"],
-  ...["stall", "permission", "workspace", "checked-out"],
+  ...["stall", "permission", "workspace", "checked-out", "forgets", "long"],
 ] as const;
 
 export type Trouble = (typeof TROUBLES)[number];
@@ -12,16 +12,31 @@ export type Trouble = (typeof TROUBLES)[number];
 /** Troubles that reach the deeper rules only together. */
 const THEMES: Trouble[][] = [
   ["critical", "contract"],
+  ["manifest", "machine", "stall"],
+  ["bug", "clash"],
   ["critical", "contract", "already-done", "raises", "no-result"],
   ["critical", "drift", "bug", "unmended"],
   ["nothing", "bug", "gives-up", "tampers"],
   ["conflict", "clash", "duplicate", "bug"],
   ["tampers", "drops-tests", "raises", "clash"],
   ["red-base", "machine", "bug", "manifest", "workspace"],
+  ["forgets", "critical", "no-result", "outage"],
 ];
 
 /** Each of these sends work round a loop. */
-const LOOPS: Trouble[] = ["outage", "no-result", "blocked", "nothing", "hook", "conflict", "bug", "critical"];
+const LOOPS: Trouble[] = [
+  "outage",
+  "no-result",
+  "blocked",
+  "nothing",
+  "hook",
+  "conflict",
+  "bug",
+  "critical",
+  "drift",
+  "gives-up",
+  "unmended",
+];
 
 /**
  * How often each thing goes wrong in one run. Most never do and a few always do: an even mix

@@ -2,16 +2,15 @@
 import { type Decided, decide, type Input } from "../../src/core/decide.ts";
 import type { Event, RunCreated } from "../../src/core/events.ts";
 import { evolve, initialState } from "../../src/core/evolve.ts";
-import type { Opening } from "../../src/core/intake.ts";
 import { next } from "../../src/core/next.ts";
 import type { Plan } from "../../src/core/plan.ts";
 import type { Request } from "../../src/core/requests.ts";
 import type { Settings } from "../../src/core/settings.ts";
 import { createRun } from "../../src/core/stages/approval.ts";
-import { emptyPlan } from "../../src/core/stages/intake.ts";
+import { LONGEST_TICK_MS } from "../../src/core/stages/budgets.ts";
 import { askingSteps } from "../../src/core/stages/interruptions.ts";
 import type { State } from "../../src/core/state.ts";
-import type { Step } from "../../src/core/steps.ts";
+import { roleOf, type Step } from "../../src/core/steps.ts";
 
 export const BASE = "base";
 
@@ -24,8 +23,10 @@ export interface Turn {
 export interface Flight {
   ms: number;
   report: Input;
-  /** Asked for before the step reports. */
-  permission?: string;
+  /** What the step tells or asks before it reports. */
+  asides?: Input[];
+  /** What it has used, should it be stopped. */
+  spent?: Input;
   /** It reports even after it was told to stop. */
   stubborn?: boolean;
 }
@@ -44,43 +45,63 @@ export function replay(journal: Turn[]): State {
 }
 
 export class World {
+  /** Time for which the machine has been awake. */
   now = 0;
+  /** Whether the engine's ticks are sent. */
+  ticks = false;
   state: State;
   /** Whether a process is driving the run. */
   driven = false;
   readonly journal: Turn[];
+  /** What becomes of events on their way to the journal. */
+  store = (events: Event[]): Event[] => events;
   onTurn?: (input: Input, decided: Decided) => void;
-  private readonly flights = new Map<string, Flight & { due: number }>();
+  private skew = 0;
+  private tickDue = 0;
+  private readonly flights = new Map<string, Flight & { step: Step; due: number }>();
 
   constructor(
     plan: Plan,
     settings: Settings,
     private readonly perform: Perform,
-    opening?: Opening,
+    fields: Partial<RunCreated> = {},
   ) {
     const events = createRun(
       {
         ...{ run: "run", branch: "stepwell/run", base: { branch: "main", commit: BASE } },
-        ...{
-          source: { path: "plan.md", digest: opening ? "" : "0" },
-          conventions: [],
-          commitStyle: [],
-          risks: [],
-        },
-        ...{ plan: opening ? emptyPlan(opening.goal) : plan, settings, planRisks: [], opening },
+        ...{ source: { path: "plan.md", digest: "0" }, conventions: [], commitStyle: [] },
+        ...{ plan, settings, risks: [], planRisks: [], ...fields },
       },
       this.now,
     );
-    this.journal = [{ at: this.now, events }];
+    this.journal = [{ at: this.now, events: asStored(events) }];
     this.state = replay(this.journal);
   }
 
+  /** What the machine's clock says. */
+  get clock(): number {
+    return this.now + this.skew;
+  }
+
+  jumpClock(ms: number): void {
+    this.skew += ms;
+    for (const flight of this.flights.values())
+      if (flight.step.kind === "wait") flight.due = this.now + this.leftToWait(flight.step);
+  }
+
+  /** On macOS and Windows, the stopwatch that times an agent runs on. */
+  sleep(ms: number): void {
+    this.jumpClock(ms);
+    for (const { report } of this.flights.values())
+      if (report.type === "outcome" && "usage" in report.outcome) report.outcome.usage.minutes += ms / 60_000;
+  }
+
   submit(input: Input): Decided {
-    const decided = decide(this.state, input, this.now);
+    const decided = decide(this.state, input, this.clock);
     if ("events" in decided && decided.events.length > 0)
-      this.journal.push({ at: this.now, events: decided.events });
+      this.journal.push({ at: this.clock, events: this.store(decided.events) });
     this.onTurn?.(input, decided);
-    if (this.driven) this.follow();
+    if (this.driven) this.follow("events" in decided ? decided.events : []);
     return decided;
   }
 
@@ -90,6 +111,7 @@ export class World {
 
   attach(): void {
     this.driven = true;
+    this.tickDue = this.now + LONGEST_TICK_MS;
     this.submit({ type: "attach" });
   }
 
@@ -101,22 +123,28 @@ export class World {
 
   restart(): void {
     this.detach();
-    this.state = replay(asStored(this.journal));
+    this.state = replay(this.journal);
   }
 
   /** Moves the clock to the next report. False when nothing can report without a person. */
   advance(): boolean {
     const asking = askingSteps(this.state);
-    let soonest: [string, Flight & { due: number }] | undefined;
-    for (const entry of this.flights)
-      if (!asking.has(entry[0]) && (!soonest || entry[1].due < soonest[1].due)) soonest = entry;
-    if (!soonest) return false;
-    const [step, flight] = soonest;
-    const { permission } = flight;
+    const moving = [...this.flights.values()].filter(({ step }) => !asking.has(step.id));
+    if (moving.length === 0) return false;
+    const flight = moving.reduce((soonest, each) => (each.due < soonest.due ? each : soonest));
+    const timed = this.ticks
+      ? moving.filter(({ step }) => roleOf(step) && this.state.steps.has(step.id))
+      : [];
+    if (timed.length > 0 && this.tickDue < flight.due) {
+      this.now = Math.max(this.now, this.tickDue);
+      this.tickDue = this.now + LONGEST_TICK_MS;
+      this.submit({ type: "tick", steps: timed.map(({ step }) => step.id), ms: LONGEST_TICK_MS });
+      return true;
+    }
     this.now = Math.max(this.now, flight.due);
-    if (permission) flight.permission = undefined;
-    else this.flights.delete(step);
-    this.submit(permission ? { type: "permission", step, action: permission } : flight.report);
+    const aside = flight.asides?.shift();
+    if (!aside) this.flights.delete(flight.step.id);
+    this.submit(aside ?? flight.report);
     return true;
   }
 
@@ -127,14 +155,25 @@ export class World {
     return this;
   }
 
-  private follow(): void {
+  private leftToWait({ since, until }: Step<"wait">): number {
+    return this.clock < since ? 0 : Math.max(0, until - this.clock);
+  }
+
+  private follow(events: Event[]): void {
     const wanted = next(this.state);
-    for (const [id, { stubborn }] of this.flights)
-      if (!stubborn && !wanted.some((step) => step.id === id)) this.flights.delete(id);
+    for (const [id, flight] of this.flights) {
+      const restarted = events.some((event) => event.type === "step-restarted" && event.id === id);
+      if (!restarted && (flight.stubborn || wanted.some((step) => step.id === id))) continue;
+      // Until what it has used is reported, the step is not begun again.
+      if (flight.spent)
+        Object.assign(flight, { report: flight.spent, asides: [], stubborn: true, due: this.now });
+      else this.flights.delete(id);
+    }
     for (const step of wanted) {
       if (this.flights.has(step.id)) continue;
-      const flight = this.perform(step, this.state, this.now);
-      this.flights.set(step.id, { ...flight, due: this.now + flight.ms });
+      const flight = this.perform(step, this.state, this.clock);
+      const ms = step.kind === "wait" ? this.leftToWait(step) : flight.ms;
+      this.flights.set(step.id, { ...flight, step, due: this.now + ms });
     }
   }
 }

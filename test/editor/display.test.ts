@@ -1,7 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { withoutEditorVariables } from "../../src/vscode/environment.ts";
-import { routesHtml } from "../../src/vscode/gates/routes-html.ts";
 import { gateText } from "../../src/vscode/gates/text.ts";
 import { toModelError } from "../../src/vscode/lm/errors.ts";
 import { plain, plainMarkdown } from "../../src/vscode/plain.ts";
@@ -76,14 +75,6 @@ test("usage that was not reported is unknown, and a small cost is not zero", () 
   expect(usageText({ dispatches: 1, minutes: 2, tokens: 1200, cost: 0.001 })).toMatch(
     /1,200 tokens · under \$0.01$/,
   );
-});
-
-test("the routes' page shows the advice, and takes no markup from a model", () => {
-  const evil = '"><a href="command:x">x</a>';
-  const options = [{ id: evil, label: evil, detail: evil, risk: evil }];
-  const page = routesHtml({ question: evil, options, advice: `Take the first. ${evil}` }, evil);
-  expect(page).toContain("Take the first.");
-  expect(page.match(/<a href="[^?]*/g)).toEqual(['<a href="command:stepwell.answer']);
 });
 
 test.each([

@@ -172,10 +172,10 @@ inEditor("a user with an empty folder and no agent", () => {
     await ui.asked("Which route?");
     await ui.screenshot("route");
     await ui.choice("side by side").click();
-    await ui.webview.getByRole("columnheader", { name: "A web service" }).waitFor();
-    expect(await ui.webview.locator("table").innerText()).toContain(MARKUP);
+    await ui.webview.getByRole("heading", { name: "A web service" }).waitFor();
+    expect(await ui.webview.locator(".choices").innerText()).toContain(MARKUP);
     await ui.screenshot("routes");
-    await ui.webview.getByRole("link", { name: "Take this route" }).first().click();
+    await ui.webview.getByRole("button", { name: "A module" }).click();
 
     await eventually(ui.editorText).toMatch(/onto\sstepwell\/.*## Requirements/s);
     await ui.screenshot("plan");

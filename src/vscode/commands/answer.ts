@@ -1,3 +1,4 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { GateOption } from "../../core/gates.ts";
 import type { GateView } from "../../core/views/types.ts";
@@ -22,8 +23,8 @@ export const answer: Command = async (context, subject, clicked, where) => {
   const { gate, target } = open;
   if (!vscode.workspace.isTrusted) {
     await showGatePage(open);
-    notify("info", "Trust this folder to answer.", {
-      title: "Manage Trust",
+    notify("info", t`Trust this folder to answer.`, {
+      title: t`Manage Trust`,
       command: "workbench.trust.manage",
     });
     return;
@@ -62,18 +63,18 @@ async function pickGate(workspace: Workspace, subject: unknown): Promise<OpenGat
   const given = await subjectOf(workspace, subject);
   if (given) {
     const gate = given.view.gates.find(({ id }) => id === given.target.gate);
-    if (!gate) notify("info", "That question is no longer open.");
+    if (!gate) notify("info", t`That question is no longer open.`);
     return gate && { ...given, gate };
   }
   const { gates } = workspace;
-  if (gates.length === 0) notify("info", "Stepwell has no question for you.");
+  if (gates.length === 0) notify("info", t`Stepwell has no question for you.`);
   if (gates.length <= 1) return gates[0];
   const items = gates.map((open) => ({
     label: plain(open.gate.question),
     description: plain(open.view.title),
     open,
   }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Choose the question to answer" }))?.open;
+  return (await vscode.window.showQuickPick(items, { placeHolder: t`Choose the question to answer` }))?.open;
 }
 
 async function pickOption(gate: GateView): Promise<GateOption | undefined> {
@@ -81,8 +82,8 @@ async function pickOption(gate: GateView): Promise<GateOption | undefined> {
   const chosen = await vscode.window.showQuickPick(items, {
     title: plain(gate.question),
     placeHolder: gate.advice
-      ? plain(`Advisor: ${gate.advice}`)
-      : "Choose an answer, or press Escape to read first",
+      ? plain(t`Advisor: ${gate.advice}`)
+      : t`Choose an answer, or press Escape to read first`,
     // The user may scroll the gate's page before choosing.
     ignoreFocusOut: true,
   });

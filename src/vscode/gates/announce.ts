@@ -5,7 +5,6 @@ import { plain } from "../plain.ts";
 import { idOf } from "../target.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
 import { isGatePageVisible, showGatePage } from "./page.ts";
-import { showRoutes } from "./routes.ts";
 import { asksConsent, isIntake, optionTitle, recommendedFirst } from "./text.ts";
 
 /** More than this do not fit a notification. */
@@ -27,7 +26,8 @@ export class GateAnnouncer implements vscode.Disposable {
   /** Opens a gate's page, with the options in a notification, which covers none of its first lines. */
   async present(open: OpenGate): Promise<void> {
     this.markShown(open);
-    if (open.gate.kind === "route") return showRoutes(this.workspace, open);
+    if (open.gate.kind === "route")
+      return vscode.commands.executeCommand("stepwell.openRun", idOf(open.target));
     await showGatePage(open);
     announce(open);
   }

@@ -13,8 +13,8 @@ export class Pacer {
     clearTimeout(this.next?.timer);
     const run = (): void => {
       this.next = undefined;
-      this.last = performance.now();
       this.action();
+      this.last = performance.now();
     };
     this.next = { due, timer: setTimeout(run, due - now) };
   }

@@ -32,7 +32,7 @@ export async function bundleHost(folder, bundle) {
   const asCommonJs = {
     format: "cjs",
     target: "node20",
-    minifyWhitespace: true,
+    minify: true,
     supported: { "dynamic-import": false },
   };
   await mkdir(folder, { recursive: true });

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { chooseAgent } from "./agent.ts";
 import { approveAiSpec, openAiSpecState, takeOverAiSpec } from "./ai-spec.ts";
 import { answer } from "./answer.ts";
@@ -13,6 +13,7 @@ import { showDiff, showLog, showReport } from "./show.ts";
 import { quickTask, start, startFromPrd } from "./start.ts";
 import { amend, cancel, pause, replan, resume, retry, sendNote, skip, undo } from "./steer.ts";
 import { handBack, takeOver, takeOverInChat } from "./take-over.ts";
+import { openWalkthrough } from "./walkthrough.ts";
 
 /** These work in an untrusted folder, where `answer` only shows the question. */
 const READING: Record<string, Command> = {
@@ -20,12 +21,7 @@ const READING: Record<string, Command> = {
   showLog,
   showOutput: async ({ output }) => output.show(),
   openAiSpecState,
-  openWalkthrough: async ({ extension }) => {
-    await vscode.commands.executeCommand(
-      "workbench.action.openWalkthrough",
-      `${extension.extension.id}#start`,
-    );
-  },
+  openWalkthrough,
   refresh: async ({ workspace, aiSpec }) => {
     await Promise.all([workspace.refresh(), aiSpec.refresh()]);
   },

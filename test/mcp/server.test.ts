@@ -68,6 +68,18 @@ test("a client drives a plan to delivery, and a refused confirmation answers not
   await eventually(() => expect(user.exists("task-1.1.txt")).toBe(true));
 });
 
+test("a comment is confirmed by the person before it becomes rework", async () => {
+  const user = await newUser();
+  await user.stepwell(...user.runPlan, "--yes");
+  const { asked, call, atRest } = await connect(user, ["decline", "accept"]);
+  const comment = { run: "diary", file: "task-1.2.txt", line: 1, text: "Say more" };
+  expect((await call("comment", { ...comment, line: 9 })).text).toContain("no line 9");
+  expect((await call("comment", comment)).text).toContain("did not confirm");
+  expect(asked).toEqual([expect.stringMatching(/task-1\.2\.txt:1[\s\S]*Say more/)]);
+  await call("comment", comment);
+  expect((await atRest()).tasks.map(({ attempts }) => attempts)).toEqual([1, 2]);
+});
+
 test("a client starts from a sentence and passes on the person's answers", async () => {
   const user = await newUser({});
   const { call, atRest } = await connect(user, ["accept", "accept"], user.planner);

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import type { Request } from "../../core/requests.ts";
+import { UserError } from "../../core/errors.ts";
+import type { Comment, Request } from "../../core/requests.ts";
 import type { RunView } from "../../core/views/types.ts";
 import type { Project } from "../api.ts";
+import { placeComment } from "../comment-place.ts";
 import { confirmationOf, type Decisive } from "./confirmations.ts";
 import { latestRun, task, text } from "./fields.ts";
 import { type Heading, type Parsed, parse, type Tool, toDrive, tool } from "./tool.ts";
@@ -43,6 +45,17 @@ function confirmed<Shape extends z.ZodRawShape>(
   };
 }
 
+async function commentOf(
+  { text, task, file, line }: Comment,
+  project: Project,
+  view: RunView,
+): Promise<Comment> {
+  if (file !== undefined && line !== undefined)
+    return placeComment(project, view, { text, task, line }, [file]);
+  if (task !== undefined && file === undefined && line === undefined) return { text, task };
+  throw new UserError("A comment needs a task, or a file with its line.");
+}
+
 export const STEERING: Tool[] = [
   steering(
     {
@@ -71,6 +84,21 @@ export const STEERING: Tool[] = [
       input: { task, text: text("What the agent should know or do differently.") },
     },
     ({ task, text }) => ({ type: "note", task, text }),
+  ),
+  confirmed(
+    {
+      name: "comment",
+      title: "Comment on a run's changes",
+      description:
+        "Sends a started or landed Stepwell task back for rework with the person's review comment. Name the task, or a file and line, or both.",
+      input: {
+        text: text("What should change."),
+        task: task.optional(),
+        file: text("A file that the run changed, from the top of the repository.").optional(),
+        line: z.int().min(1).describe("The line in that file.").optional(),
+      },
+    },
+    async (input, project, view) => ({ type: "comments", comments: [await commentOf(input, project, view)] }),
   ),
   confirmed(
     {

@@ -112,6 +112,7 @@ function brokenHook(name: string, how: string, { output }: Refusal): UserError {
 /** In the slot for checks, so that the work is never out of its own folder. */
 function failsAlikeAtBase(context: StepContext, desk: Desk, refusal: Refusal): Promise<boolean> {
   return context.pool.use([CHECK_SLOT], context.signal, async (slot) => {
+    slot.branch = desk.slot.branch;
     await prepareSlot(slot, desk.base, slotUse(context, desk.base, desk.log));
     const atBase = await runGit(context, { ...desk, slot }, [...HOOK, "pre-commit"]);
     const printOf = (text: string, folder: string): string => fingerprint(text.replaceAll(folder, ""));

@@ -16,12 +16,13 @@ import type { Diagnostic } from "../api.ts";
 import { commitInSlot } from "./commit.ts";
 import type { StepContext } from "./context.ts";
 import type { Desk } from "./dispatch.ts";
+import { whileMending } from "./repair.ts";
 
 const FILES_KEPT = 100;
 const ERRORS_SHOWN = 20;
 
 export const harvest: typeof gather = (context, desk, ...rest) =>
-  desk.slot.despitePruning(desk.base, () => gather(context, desk, ...rest));
+  whileMending(context, desk, () => gather(context, desk, ...rest));
 
 async function gather(
   context: StepContext,

@@ -6,10 +6,12 @@ import type { AgentOutcome, ImplementOutcome, Step } from "../../core/steps.ts";
 import { firstLines } from "../../core/text.ts";
 import { addUsage, noUsage } from "../../core/usage.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
+import type { Slot } from "../../host/slots/slot.ts";
 import { writeDegradedRecords } from "../documents.ts";
 import type { StepContext } from "./context.ts";
 import { artifactsOf, atDesk, type Desk, dispatch, layOut, onTip } from "./dispatch.ts";
 import { harvest } from "./harvest.ts";
+import { whileMending } from "./repair.ts";
 
 /** In one attempt. The budget of agent calls bounds them over all attempts. */
 const MOST_HANDOVERS = 10;
@@ -50,18 +52,21 @@ export async function implement(step: AgentStep, context: StepContext): Promise<
       return { ...said, ...found, unresolved: merged.conflicts.filter((path) => !moved.includes(path)) };
     } finally {
       // If this fails too, the holder stands, and whoever takes the slot next saves the edits first.
-      await slot.rescue().catch(() => {});
+      await rescue(context, slot).catch(() => {});
     }
   };
   return atDesk(context, step, step.tip, work, slots);
 }
 
-export async function editsSoFar(
-  { pool, repository, signal }: StepContext,
-  ref: string,
-): Promise<string | undefined> {
+async function rescue({ remark }: StepContext, slot: Slot): Promise<void> {
+  const unsaved = await slot.rescue();
+  if (unsaved) remark(`Files that could not be saved as a commit were moved to ${unsaved}`);
+}
+
+export async function editsSoFar(context: StepContext, ref: string): Promise<string | undefined> {
+  const { pool, repository, signal } = context;
   const name = pool.holding(ref);
-  if (name) await pool.use([name], signal, (slot) => slot.rescue());
+  if (name) await pool.use([name], signal, (slot) => rescue(context, slot));
   return repository.git.resolve(ref);
 }
 
@@ -79,7 +84,7 @@ async function throughHandovers(
     const { ending, ...outcome } = await dispatch<"implementer">(context, step, desk, anchor, handovers);
     addUsage(usage, outcome.usage);
     if (ending.kind !== "handover") return { ...outcome, ending, usage };
-    const tree = await desk.slot.despitePruning(desk.base, async () => {
+    const tree = await whileMending(context, desk, async () => {
       await desk.slot.stage(desk.base);
       return desk.slot.git.text(["write-tree"]);
     });

@@ -7,7 +7,7 @@ import { shortCommit } from "../../core/text.ts";
 import { GitError } from "../../host/git/git.ts";
 import { changeRefs, copyCommit, listRefs, requireUsableGit } from "../../host/git/repository.ts";
 import { despitePruning } from "../../host/slots/pruning.ts";
-import { SlotLost } from "../../host/slots/slot.ts";
+import { type Slot, SlotLost } from "../../host/slots/slot.ts";
 import type { StepContext } from "./context.ts";
 
 /** Repeats a step that git failed, after mending what can be mended. An agent is never paid twice unasked. */
@@ -31,6 +31,18 @@ export async function withRepair<Outcome>(
     (error) =>
       (error instanceof GitError || error instanceof SlotLost) && meters.length === 0 && !signal.aborted,
   );
+}
+
+/** For turning an agent's edits into objects. `work` starts by staging, and so can be repeated. */
+export function whileMending<Result>(
+  context: StepContext,
+  { slot, base }: { slot: Slot; base: string },
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return despitePruning(work, async () => {
+    await holdCommits(context, { doubt: true });
+    await slot.recoverFromPruning(base);
+  });
 }
 
 /** Puts the commits that the run still needs back under refs. With `doubt`, it also examines those that have one. */

@@ -1,5 +1,6 @@
-// Where names ignore case, as on macOS and Windows, `git add` does not see that readme.md is now README.md.
-import { readdir, readFile } from "node:fs/promises";
+// Where names ignore case, as on macOS and Windows, git does not see that readme.md is now README.md.
+// It would neither commit such a rename nor undo one.
+import { readdir, readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import type { Git } from "../git/git.ts";
 
@@ -8,7 +9,8 @@ const STAT_BYTES = 40;
 const FLAG_BYTES = 2;
 
 /** A slot's index is always of version 2. Reading it here spares every task on those systems a process. */
-function pathsIn(index: Buffer, hashBytes: number): string[] {
+async function trackedPaths(folder: string, hashBytes: number): Promise<string[]> {
+  const index = await readFile(join(folder, ".git", "index"));
   let at = HEADER_BYTES;
   return Array.from({ length: index.readUInt32BE(8) }, () => {
     const start = at + STAT_BYTES + hashBytes + FLAG_BYTES;
@@ -19,31 +21,43 @@ function pathsIn(index: Buffer, hashBytes: number): string[] {
   });
 }
 
-/** Takes such files out of the index, so that they are added under their new names. */
-export async function dropOldSpellings(git: Git, hashBytes: number): Promise<void> {
-  const paths = pathsIn(await readFile(join(git.cwd, ".git", "index")), hashBytes);
-  const folders = new Map<string, Promise<{ exact: Set<string>; folded: Set<string> }>>();
-  const list = async (folder: string): Promise<{ exact: Set<string>; folded: Set<string> }> => {
-    const names = (await readdir(join(git.cwd, folder)).catch(() => [])).map((name) => name.normalize());
-    return { exact: new Set(names), folded: new Set(names.map((name) => name.toLowerCase())) };
-  };
-  const respelled: string[] = [];
+/** Tracked files and folders that are on disk only in another case, each with that spelling. Parents come first. */
+async function findRespelled(root: string, paths: string[]): Promise<[tracked: string, onDisk: string][]> {
+  const folders = new Map<string, Set<string>>();
   for (const path of paths) {
     let folder = "";
-    for (const part of path.split("/")) {
-      const listing = folders.get(folder) ?? list(folder);
-      folders.set(folder, listing);
-      const { exact, folded } = await listing;
-      const name = part.normalize();
-      if (!exact.has(name)) {
-        if (folded.has(name.toLowerCase())) respelled.push(path);
-        break;
-      }
-      folder += `${part}/`;
+    for (const name of path.split("/")) {
+      folders.set(folder, (folders.get(folder) ?? new Set<string>()).add(name));
+      folder += `${name}/`;
     }
   }
-  if (respelled.length > 0)
-    await git.call(["update-index", "--force-remove", "-z", "--stdin"], {
-      input: `${respelled.join("\0")}\0`,
-    });
+  const fold = (name: string): string => name.normalize().toLowerCase();
+  const found = await Promise.all(
+    [...folders].map(async ([folder, tracked]) => {
+      const names = await readdir(join(root, folder)).catch(() => []);
+      const present = new Set(names.map((name) => name.normalize()));
+      // Two tracked names that differ only in case share one entry on disk, and that is no rename.
+      const others = new Map(names.filter((name) => !tracked.has(name)).map((name) => [fold(name), name]));
+      return [...tracked].flatMap((name): [string, string][] => {
+        const other = !present.has(name.normalize()) && others.get(fold(name));
+        return other ? [[folder + name, folder + other]] : [];
+      });
+    }),
+  );
+  return found.flat();
+}
+
+/** Takes renamed files out of the index, so that they are added under their new names. */
+export async function dropOldSpellings(git: Git, hashBytes: number): Promise<void> {
+  const paths = await trackedPaths(git.cwd, hashBytes);
+  const old = (await findRespelled(git.cwd, paths)).map(([tracked]) => tracked);
+  const dropped = paths.filter((path) => old.some((each) => path === each || path.startsWith(`${each}/`)));
+  if (dropped.length > 0)
+    await git.call(["update-index", "--force-remove", "-z", "--stdin"], { input: `${dropped.join("\0")}\0` });
+}
+
+/** After a checkout, so that the next task does not inherit a rename. */
+export async function restoreSpellings(folder: string, hashBytes: number): Promise<void> {
+  for (const [tracked, onDisk] of await findRespelled(folder, await trackedPaths(folder, hashBytes)))
+    await rename(join(folder, onDisk), join(folder, tracked));
 }

@@ -90,6 +90,7 @@ export async function planGitFolder({ git, common, root }: Repository): Promise<
     ["lfs.storage", resolve(common, setting("lfs.storage") ?? "lfs")],
     ["i18n.commitEncoding", "UTF-8"],
     ["submodule.active", "."],
+    ["index.version", "2"],
     ["gc.auto", "0"],
     ["maintenance.auto", "false"],
     ["url.a-slot-cannot-push://.pushInsteadOf", ""],

@@ -83,7 +83,7 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
     slot.reset(commit, use.settings.caches),
     setup.length > 0 && isFresh(slot, known?.commit, commit, setup),
   ]);
-  if (setup.length + teardown.length === 0 || (fresh && slot.record.setup)) return;
+  if (setup.length + teardown.length === 0 || (fresh && slot.record.setup?.commit)) return;
 
   slot.expireSetup();
   await runSetup(slot, use);

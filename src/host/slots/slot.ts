@@ -24,7 +24,7 @@ import { readJson } from "../outsiders.ts";
 import { findSecret } from "../secrets.ts";
 import { endStrays } from "../strays.ts";
 import type { Blueprint } from "./blueprint.ts";
-import { dropOldSpellings } from "./case-renames.ts";
+import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
 import { buildGitFolder, copyFile } from "./git-folder.ts";
 import { ignorePattern, type SetupOutput } from "./outputs.ts";
 import { despitePruning, forgetPrunedObjects } from "./pruning.ts";
@@ -152,7 +152,8 @@ export class Slot {
     try {
       await this.checkOut(commit, caches, tree);
     } catch (error) {
-      if (error instanceof UserError) throw error;
+      // The slot is not to blame for a pruned tree, and may hold the last copy of it.
+      if (error instanceof UserError || !(await this.repository.git.resolve(`${tree}^{tree}`))) throw error;
       // Nothing in it is unsaved, so a broken slot is simply made again.
       await this.discard();
       await this.checkOut(commit, caches, tree);
@@ -189,6 +190,7 @@ export class Slot {
   async restoreTracked(tree: string, caches?: string[]): Promise<void> {
     const { submodulesChanged } = await layTree(this.checkout, tree, caches);
     if (submodulesChanged) this.expireSetup();
+    if (this.blueprint.ignoresCase) await restoreSpellings(this.folder, tree.length / 2);
     this.saveIndex();
   }
 
@@ -256,11 +258,6 @@ export class Slot {
     return exit === 0 ? undefined : stderr.trim();
   }
 
-  /** For work that starts by staging, and so can be repeated. */
-  despitePruning<Result>(base: string, work: () => Promise<Result>): Promise<Result> {
-    return despitePruning(work, () => this.recoverFromPruning(base));
-  }
-
   /** Call it when staging or committing has failed, before trying again. */
   async recoverFromPruning(base: string): Promise<void> {
     this.mendGitFolder(base);
@@ -301,10 +298,11 @@ export class Slot {
     return kept;
   }
 
-  /** Saves the edits of a step that was cut short, under that step's ref. */
-  async rescue(): Promise<void> {
+  /** Saves the edits of a step that was cut short, under that step's ref. Returns where they are if no ref can hold them. */
+  async rescue(): Promise<string | undefined> {
     const { holder } = this.record;
-    if (!holder) return;
+    if (!holder) return undefined;
+    let unsaved: string | undefined;
     const { ref, base } = holder;
     const keep = async (): Promise<void> => {
       await this.stage(base);
@@ -313,22 +311,24 @@ export class Slot {
     };
     if (this.isIntact()) {
       try {
-        await this.despitePruning(base, keep);
+        await despitePruning(keep, () => this.recoverFromPruning(base));
       } catch (error) {
         // With its base gone the edits cannot become a commit.
         if (await this.repository.git.resolve(`${base}^{commit}`)) throw error;
-        this.setAside();
+        unsaved = this.setAside();
       }
-    } else if (this.identity()) this.setAside();
+    } else if (this.identity()) unsaved = this.setAside();
     // The agent may have installed anything.
     this.expireSetup();
     this.remember({ holder: undefined });
+    return unsaved;
   }
 
   /** Files that cannot be saved as a commit are never deleted. */
-  private setAside(): void {
-    const unsaved = join(this.place.state, "unsaved");
-    mkdirSync(unsaved, { recursive: true });
-    renameSync(this.folder, join(unsaved, String(Date.now())));
+  private setAside(): string {
+    const unsaved = join(this.place.state, "unsaved", String(Date.now()));
+    mkdirSync(dirname(unsaved), { recursive: true });
+    renameSync(this.folder, unsaved);
+    return unsaved;
   }
 }

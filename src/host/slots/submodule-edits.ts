@@ -56,7 +56,7 @@ async function examine(parent: Checkout, keep: Keep, mayMove: boolean): Promise<
   const moved = new Map<string, string>();
   await inBatches([...links.keys(), ...added], async (path) => {
     const submodule = await openSubmodule(parent, path, names.get(path));
-    if (!submodule) return;
+    if (!submodule || readdirSync(submodule.git.cwd).length === 0) return;
     const { git, outputs } = submodule;
     const pinned = links.get(path);
     const head = gitFolderOf(git.cwd) && (await git.resolve("HEAD"));
@@ -91,7 +91,6 @@ async function isPublished({ git, source }: Checkout, commit: string): Promise<b
 
 /** For a folder with no commit to compare with: every file in it is an edit. */
 async function takeOutFiles(parent: Checkout, { cwd }: Git, keep: (patch: Buffer) => void): Promise<void> {
-  if (readdirSync(cwd).length === 0) return;
   rmSync(join(cwd, ".git"), { recursive: true, force: true });
   const git = parent.git.at(cwd).with([], { GIT_DIR: gitFolderOf(parent.git.cwd), GIT_WORK_TREE: cwd });
   const nothing = await git.text(["mktree"], { input: "" });

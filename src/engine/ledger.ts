@@ -9,6 +9,7 @@ import type { Entry } from "../core/views/types.ts";
 import { type Journal, openJournal, readJournal } from "../host/journal.ts";
 import type { JournalRecord } from "../host/journal-record.ts";
 import type { RunFolder } from "../host/run-folder.ts";
+import { relocate } from "./relocate.ts";
 
 export function fold(state: State | undefined, { at, events }: JournalRecord<Event>): State {
   let folded = state;
@@ -67,6 +68,7 @@ export class Ledger {
       this.state = fold(this.state, record);
       if (following) entries.push(...entriesOf(this.state, record.events, record.at));
     }
+    if (this.state) relocate(this.state, this.folder);
     this.end = end;
     if (following && records.length > 0) this.announce(entries);
     return this.state ?? fold(undefined, { at: 0, events: [] });

@@ -7,14 +7,13 @@ import { createAgent } from "../agents/agent.ts";
 import type { Request } from "../core/requests.ts";
 import type { State } from "../core/state.ts";
 import { explainWrite, requireWritable } from "../host/disk.ts";
-import { changeRefs, listRefs, type Repository } from "../host/git/repository.ts";
-import { wantsSigning } from "../host/git/trees.ts";
+import { changeRefs, listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { serveInbox } from "../host/inbox.ts";
 import { compressLog } from "../host/log.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { agentSlots, CHECK_SLOT, Pool } from "../host/slots/pool.ts";
 import { tearDown } from "../host/slots/setup.ts";
-import { clearStaleLocks, packedRefsLocks, whileLocking } from "../host/stale-locks.ts";
+import { clearStaleLocks, packedRefsLocks, reftableLocks, whileLocking } from "../host/stale-locks.ts";
 import type { ProjectOptions } from "./api.ts";
 import { writeReport, writeResearch } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
@@ -58,8 +57,9 @@ export function promptFolders({ root }: Repository, { resources }: ProjectOption
 }
 
 export function own(ownership: Ownership): Promise<void> {
-  return work(ownership).catch((error) => {
-    throw explainWrite(error, (error as NodeJS.ErrnoException).path ?? ownership.repository.store);
+  const { repository } = ownership;
+  return whileLocking(repository, reftableLocks(repository.common), () => work(ownership)).catch((error) => {
+    throw explainWrite(error, (error as NodeJS.ErrnoException).path ?? repository.store);
   });
 }
 
@@ -74,11 +74,8 @@ async function work({
   onActivity,
 }: Ownership): Promise<void> {
   const { folder } = ledger;
-  const [state, blueprint, signing] = await Promise.all([
-    ledger.read((each) => each),
-    drawBlueprint(repository),
-    wantsSigning(repository.git),
-  ]);
+  await requireUsableGit(repository);
+  const [state, blueprint] = await Promise.all([ledger.read((each) => each), drawBlueprint(repository)]);
   const agent = createAgent({
     promptFolders: promptFolders(repository, options),
     languageModel: options.languageModel,
@@ -89,7 +86,7 @@ async function work({
     state,
     pool: new Pool(repository, blueprint),
     agent,
-    signing,
+    signing: blueprint.signing,
     otherRuns,
     diagnostics: options.diagnostics,
   };

@@ -9,8 +9,8 @@ import type { EditedPlan, Outcomes } from "../core/steps.ts";
 import { writePlan } from "../formats/write-plan.ts";
 import { loadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
-import { findSecret } from "../host/secrets.ts";
-import { writeDocument } from "./documents.ts";
+import { redactorOf } from "../host/slots/blueprint.ts";
+import { refuseLinkedDocument, writeDocument } from "./documents.ts";
 
 const WARNINGS_KEPT = 20;
 const WATCH_MS = 500;
@@ -26,8 +26,11 @@ export async function copyPlan(
   digest: string,
 ): Promise<void> {
   // A plan with a secret in it is not copied, and so cannot be restored.
-  for (const file of files)
-    if ((await readFile(file, "utf8")).split("\n").some((line) => findSecret(line))) return;
+  const redact = await redactorOf(folder.repository);
+  for (const file of files) {
+    const text = await readFile(file, "utf8");
+    if (redact(text) !== text) return;
+  }
   for (const file of files)
     await cp(file, join(folder.planCopy(digest), relative(planFolder(path), file)), { dereference: true });
 }
@@ -94,8 +97,9 @@ export async function editedPlan(folder: RunFolder, state: State): Promise<Edite
   }
 }
 
-/** Writes the run's plan among its documents.   */
+/** Writes the run's plan among its documents. */
 export async function publishPlan(folder: RunFolder, state: State): Promise<Outcomes["write-plan"]> {
+  refuseLinkedDocument(folder, "phases");
   const edited = state.source.path === folder.plan ? await editedPlan(folder, state) : undefined;
   const replaced = join(folder.path, "plans", `replaced-${Date.now()}`);
   if (edited)

@@ -1,10 +1,10 @@
 // A run's id, which also names its folder and its branch.
 import { existsSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { explainWrite } from "../host/disk.ts";
-import { hasCode } from "../host/error-code.ts";
 import type { Repository } from "../host/git/repository.ts";
-import { listRunFolders, RunFolder, runsFolder } from "../host/run-folder.ts";
+import { listRunFolders, RunFolder } from "../host/run-folder.ts";
+import { noteOrigin } from "./relocate.ts";
 
 const LONGEST_ID = 40;
 
@@ -20,6 +20,7 @@ export function slugOf(title: string): string {
   return /^(?:|con|prn|aux|nul|com\d|lpt\d)$/.test(slug) ? ["run", slug].filter(Boolean).join("-") : slug;
 }
 
+/** For the holder of the lease on creating runs. */
 export async function claimFolder(
   repository: Repository,
   title: string,
@@ -36,13 +37,16 @@ export async function claimFolder(
       )
     )
       continue;
+    if (existsSync(folder.journal) || existsSync(folder.logs)) continue;
     try {
-      await mkdir(runsFolder(repository), { recursive: true });
-      await mkdir(folder.path);
+      // Whatever is there was left by a creation that was cut short.
+      await rm(folder.path, { recursive: true, force: true });
+      await mkdir(folder.path, { recursive: true });
       await writeFile(folder.created, String(rank));
+      noteOrigin(folder);
       return folder;
     } catch (error) {
-      if (!hasCode(error, "EEXIST") || !existsSync(folder.path)) throw explainWrite(error, repository.store);
+      throw explainWrite(error, repository.store);
     }
   }
 }

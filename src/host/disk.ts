@@ -1,7 +1,8 @@
 // A full or read-only disk is the machine's fault. It stops the run where it is, and is held against no task.
 import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { hasCode } from "./error-code.ts";
 
@@ -19,9 +20,23 @@ function describe(error: unknown, path: string): string | undefined {
   return undefined;
 }
 
+/** Node's recursive `mkdir` reports a full or read-only disk as ENOENT. A plain one tells the truth. */
+function trueCause(error: unknown): unknown {
+  const { syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
+  if (!hasCode(error, "ENOENT") || syscall !== "mkdir" || !path) return error;
+  let first = path;
+  while (!existsSync(dirname(first)) && dirname(first) !== first) first = dirname(first);
+  try {
+    mkdirSync(first);
+    return error;
+  } catch (cause) {
+    return cause;
+  }
+}
+
 /** The error of a write to `path`, in words that name the next step if the disk is the cause. */
 export function explainWrite(error: unknown, path: string): unknown {
-  const text = describe(error, path);
+  const text = describe(trueCause(error), path);
   return text
     ? new DiskFault(`${text}, then try again or resume. No work was lost.`, { cause: error })
     : error;

@@ -23,7 +23,7 @@ export class RunFolder {
   readonly refs: string;
 
   constructor(
-    repository: Repository,
+    readonly repository: Repository,
     readonly run: string,
   ) {
     this.path = join(runsFolder(repository), run);

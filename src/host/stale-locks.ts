@@ -37,6 +37,7 @@ export async function whileLocking<Result>(
   locks: string[],
   work: () => Promise<Result>,
 ): Promise<Result> {
+  if (locks.length === 0) return work();
   const path = join(noticesFolder(repository), randomUUID());
   const notice: Notice = { owner: ownIdentity(), locks };
   try {
@@ -48,9 +49,18 @@ export async function whileLocking<Result>(
   }
 }
 
+/** Where refs are kept in a reftable, moving any of them takes the one lock that all share. */
+export function reftableLocks(gitFolder: string): string[] {
+  const folder = join(gitFolder, "reftable");
+  return existsSync(folder) ? [join(folder, "tables.list.lock")] : [];
+}
+
 /** Deleting any ref takes these. */
 export function packedRefsLocks({ common }: Repository): string[] {
-  return ["packed-refs.lock", "packed-refs.new"].map((name) => join(common, name));
+  return [
+    ...["packed-refs.lock", "packed-refs.new"].map((name) => join(common, name)),
+    ...reftableLocks(common),
+  ];
 }
 
 /** Also waits for a git that outlived a killed Stepwell. With no crash behind it, this starts no process. */

@@ -6,12 +6,13 @@ import { describeResults, isRed, nameCommands } from "../../core/stages/commands
 import type { Outcomes, Step } from "../../core/steps.ts";
 import { clip, oneLine, shortCommit, some } from "../../core/text.ts";
 import { renderReport } from "../../core/views/report.ts";
-import { changeRefs, checkoutOf, isBeingRebased } from "../../host/git/repository.ts";
+import { changeRefs, checkoutOf, isBeingRebased, isDetachedAfter } from "../../host/git/repository.ts";
 import { commitTree, mergeCommits } from "../../host/git/trees.ts";
 import { findProgram, runProgram } from "../../host/process.ts";
 import { ontoBase } from "../onto-base.ts";
 import { markUntracked } from "../write-back.ts";
 import { runRound } from "./checks.ts";
+import { throughMessageHook } from "./commit.ts";
 import { type Performer, type StepContext, withLog } from "./context.ts";
 import { fastForward, takeBackUnfinishedMove } from "./fast-forward.ts";
 
@@ -45,7 +46,10 @@ async function deliverAs(step: Step<"deliver">, context: StepContext): Promise<D
       );
     return { message: `The work stays on ${state.branch}.` };
   }
-  if (state.base.branch === "HEAD")
+  if (
+    state.base.branch === "HEAD" &&
+    (step.how === "pr" || !(await isDetachedAfter(repository, state.base.commit)))
+  )
     throw new UserError(
       `The run started on a detached HEAD, so it has no branch to go to. Merge ${state.branch} yourself.`,
     );
@@ -97,10 +101,11 @@ async function mergeIntoBase(
   const { repository, state } = context;
   const { git } = repository;
   const name = state.base.branch;
-  const [base, checkout] = await Promise.all([
-    git.resolve(`refs/heads/${name}`),
-    checkoutOf(repository, name),
-  ]);
+  const [base, checkout] = await Promise.all(
+    name === "HEAD"
+      ? [git.resolve(name), repository.root]
+      : [git.resolve(`refs/heads/${name}`), checkoutOf(repository, name)],
+  );
   if (isBeingRebased(repository, name))
     throw new UserError(`${name} is being rebased. Finish or abort that first.`);
   // A branch with no commit yet exists only as what a checkout's HEAD names.
@@ -131,9 +136,17 @@ async function mergeIntoBase(
       ])
     : "";
   const message = `${squash ? `${squashSubject(state)}\n\n${subjects}` : `Merge ${state.branch}: ${title}`}\n\nStepwell-Run: ${state.run}\n`;
+  const worded = squash ? await throughMessageHook(context, step.id, message) : message;
   const parents = [base ?? [], squash ? [] : source].flat();
   const forward = !squash && (!base || (await git.isAncestor(base, source)));
-  const result = forward ? source : await commitTree(git, tree, { parents, message, sign: context.signing });
+  const result = forward
+    ? source
+    : await commitTree(git, tree, {
+        parents,
+        message: worded,
+        sign: context.signing,
+        signal: context.signal,
+      });
   await requireGreen(step, context, result);
 
   await fastForward(context, { branch: name, from: base, to: result, checkout });

@@ -7,7 +7,7 @@ import { UserError } from "../../core/errors.ts";
 import { Git } from "../../host/git/git.ts";
 import { changeRefs } from "../../host/git/repository.ts";
 import { readJson } from "../../host/outsiders.ts";
-import { clearStaleLocks, whileLocking } from "../../host/stale-locks.ts";
+import { clearStaleLocks, reftableLocks, whileLocking } from "../../host/stale-locks.ts";
 import type { StepContext } from "./context.ts";
 
 interface Move {
@@ -50,9 +50,17 @@ export async function fastForward(context: StepContext, move: Move): Promise<voi
   const theirs = new Set([...deleted, ...staged]);
   const moving: Moving = { ...move, checkout, start, paths: changed.filter((path) => !theirs.has(path)) };
   await writeFile(folder.moving, JSON.stringify(moving), { flush: true });
-  await whileLocking(repository, [refLock, ...locks], async () => {
+  await whileLocking(repository, [refLock, ...locks, ...reftableLocks(gitFolder)], async () => {
     // Git itself refuses to overwrite uncommitted, untracked or ignored files.
-    const merge = ["merge", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--quiet", to];
+    const merge = [
+      "merge",
+      "--ff-only",
+      "--no-squash",
+      "--no-autostash",
+      "--no-overwrite-ignore",
+      "--quiet",
+      to,
+    ];
     try {
       const { exit, stderr } = await git.call(merge, { allow: [1, 128] });
       if (exit !== 0)

@@ -11,6 +11,7 @@ import { analyse, plan, readPlanFiles, research, reviewPlan, writePlanFiles } fr
 import { preflight } from "./preflight.ts";
 import { prepare } from "./prepare.ts";
 import { advise, debug, review } from "./read-only.ts";
+import { withRepair } from "./repair.ts";
 
 /** A timer stops while a laptop sleeps, so the clock is asked again now and then. */
 const LONGEST_NAP_MS = 10_000;
@@ -51,5 +52,5 @@ export function perform<Kind extends StepKind>(
   step: Step<Kind>,
   context: StepContext,
 ): Promise<Outcomes[Kind]> {
-  return PERFORMERS[step.kind](step, context);
+  return withRepair(context, (mended) => PERFORMERS[step.kind](step, mended));
 }

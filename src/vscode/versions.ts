@@ -5,13 +5,28 @@ import type { Workspace } from "./workspace.ts";
 const SCHEME = "stepwell-version";
 
 /** It says all that comments need to know of the file, so a diff that is restored after a reload has them too. */
-export function versionUri({ root, run, task, phase, commit, path, side, first }: Shown): vscode.Uri {
-  const query = JSON.stringify({ root, run, task, phase, commit, side, first });
+export function versionUri({ root, run, task, phase, commit, path, side, first, diff }: Shown): vscode.Uri {
+  const query = JSON.stringify({ root, run, task, phase, commit, side, first, diff });
   return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
 }
 
 export function shownAt(uri: vscode.Uri): Shown | undefined {
   return uri.scheme === SCHEME ? { ...JSON.parse(uri.query), path: uri.path.slice(1) } : undefined;
+}
+
+/** The editor keeps a multi-file diff's documents after its tab has closed, and tells of that tab only its label. */
+export function versionsInTabs(): Shown[] {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  const single = tabs.flatMap(({ input }) => {
+    if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified].map(String);
+    return input instanceof vscode.TabInputText ? String(input.uri) : [];
+  });
+  return vscode.workspace.textDocuments.flatMap(({ uri }) => {
+    const shown = shownAt(uri);
+    const open =
+      shown && (tabs.some(({ label }) => label.includes(shown.diff)) || single.includes(String(uri)));
+    return open ? shown : [];
+  });
 }
 
 /** Serves files as they were at a commit. A file system, not a text provider, so that images work too. */

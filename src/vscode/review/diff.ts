@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Finding } from "../../core/results.ts";
+import { shortCommit } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
 import type { DiffScope, Project } from "../../engine/api.ts";
 import type { Command } from "../commands/context.ts";
@@ -30,8 +31,10 @@ export const showDiff: Command = async ({ workspace }, subject) => {
   const project = workspace.project(target);
   const { title, files } = await project.diff(run, scope);
   const name = scope.task ? t`Task ${title}` : scope.phase === undefined ? title : t`Phase ${title}`;
+  // The commit tells a diff from the one that was opened before the rework.
+  const diff = `${plain(name, 60)} · ${shortCommit(files.at(-1)?.after?.commit ?? view.tip)}`;
+  const shared = { root, run, ...scope, diff };
   const sides = files.map(({ path, before, after }, index): Sides => {
-    const shared = { root, run, ...scope };
     const first = index === 0 || undefined;
     if (!after) return { path, before: before ? { ...shared, ...before, side: "gone", first } : undefined };
     return {
@@ -44,7 +47,7 @@ export const showDiff: Command = async ({ workspace }, subject) => {
   const file = finding && pathOf(finding);
   if (finding && file) {
     const commit = finding.commit ?? view.tip;
-    const outside: Sides = { path: file, after: { root, run, ...scope, commit, path: file, side: "new" } };
+    const outside: Sides = { path: file, after: { ...shared, commit, path: file, side: "new" } };
     return showFinding(project, finding, sides.find(({ path }) => path === file) ?? outside, name);
   }
   if (files.length === 0) return notify("info", t`“${name}” has no changes to show.`);
@@ -54,7 +57,7 @@ export const showDiff: Command = async ({ workspace }, subject) => {
     before && versionUri(before),
     after && versionUri(after),
   ]);
-  await vscode.commands.executeCommand("vscode.changes", plain(name), resources);
+  await vscode.commands.executeCommand("vscode.changes", diff, resources);
 };
 
 /** The multi-file editor cannot be opened at a line, and folds away those that did not change. */

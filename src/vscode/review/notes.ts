@@ -7,6 +7,8 @@ import type { DiffScope, FileVersion } from "../../engine/api.ts";
 export interface Shown extends FileVersion, DiffScope {
   root: string;
   run: string;
+  /** The title of the diff that it is part of. */
+  diff: string;
   /** `gone` is the old side of a file that has no new one. */
   side: "old" | "new" | "gone";
   /** The diff's first file, which also takes what is said of no file. */

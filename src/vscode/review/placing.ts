@@ -1,7 +1,7 @@
 // Puts each note on its line in the files that are open.
 import * as vscode from "vscode";
 import type { Project } from "../../engine/api.ts";
-import { shownAt, versionUri } from "../versions.ts";
+import { versionsInTabs, versionUri } from "../versions.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Draft, homesOf, type Note, noteOfDraft, notesOf, type Shown } from "./notes.ts";
 import { findQuote } from "./quotes.ts";
@@ -26,7 +26,7 @@ export class Placer {
 
   async place(drafts: Draft[]): Promise<Placed[]> {
     const documents = new Map(vscode.workspace.textDocuments.map((each) => [each.uri.toString(), each]));
-    const shown = [...documents.values()].flatMap(({ uri }) => shownAt(uri) ?? []);
+    const shown = versionsInTabs();
     const placed: Placed[] = [];
     for (const { target, view } of this.workspace.runs) {
       const ofRun = ({ root, run }: Shown | Draft): boolean => root === target.root && run === target.run;

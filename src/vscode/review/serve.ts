@@ -65,7 +65,7 @@ export function serveReview(context: Context): vscode.Disposable {
     workspace.onDidChange(later),
     vscode.workspace.onDidGrantWorkspaceTrust(later),
     vscode.workspace.onDidOpenTextDocument(touched),
-    vscode.workspace.onDidCloseTextDocument(touched),
+    vscode.window.tabGroups.onDidChangeTabs(later),
     vscode.workspace.onDidSaveTextDocument(touched),
     // Another window on the same project shares the drafts.
     vscode.window.onDidChangeWindowState(({ focused }) => focused && drafts.read().catch(report)),

@@ -65,7 +65,7 @@ export class Threads {
     const resolved = notes.every(({ standing }) => standing === "dealt-with");
     const thread =
       known?.thread ??
-      this.controller.createCommentThread(uri, new vscode.Range(line - 1, 0, last - 1, 0), []);
+      this.controller.createCommentThread(uri, new vscode.Range(line - 1, 0, last - 1, 0), comments);
     const tasks = [...new Set(notes.flatMap((each) => each.tasks[0]?.id ?? []))].join(", ");
     thread.comments = comments;
     thread.label = plain(

@@ -63,7 +63,8 @@ test.for(["--json status", "status --json", "stauts --json"])(
 );
 
 test("titles and an agent's output stay text for a terminal and for a CI runner", async () => {
-  const hostile = "\u001b[2J\u001b]8;;https://example.invalid\u001b\\\u001b]0;retitled\u0007\u009b31m\u202e";
+  const hostile =
+    "\u001b[2J\u001b]8;;https://example.invalid\u001b\\\u001b]0;retitled\u0007\u009b31m\u202e\u200f";
   const said = `${hostile}50%\r::error::one\n  ::add-mask::two\nx ##[error]three ##vso[task.complete]\n`;
   const user = await newUser({
     "plan.md": planOf(`Plain ${hostile}<b>title</b> ##[group]`).replace(
@@ -103,8 +104,8 @@ test("titles and an agent's output stay text for a terminal and for a CI runner"
   expect(output).toContain("<b>title</b>");
   expect(output).toContain("50%\n  \\::error::one\n");
   expect(output).toContain("+^[[2J^[]8;;");
-  expect(output).toContain("<U+202E>50%^M::error::one");
-  for (const character of "\u001b\u0007\u009b\u202e\r") expect(output).not.toContain(character);
+  expect(output).toContain("<U+202E><U+200F>50%^M::error::one");
+  for (const character of "\u001b\u0007\u009b\u202e\u200f\r") expect(output).not.toContain(character);
   expect(output).not.toMatch(/^\s*::|##(?:vso)?\[/m);
   expect(JSON.parse(json.stdout).logs[0].text).toContain("x ##[error]three");
 });

@@ -35,7 +35,7 @@ describe("wide characters", () => {
 
 test.for([
   { columns: 20, rows: 6 },
-  { columns: 40, rows: 16 },
+  { columns: 40, rows: 20 },
   { columns: 80, rows: 24 },
   { columns: 200, rows: 60 },
 ])("the live lines of a busy run fit %o", (window) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { CTRL_C, ENTER, newUser, UP } from "./user.ts";
+import { CTRL_C, DOWN, ENTER, newUser, UP } from "./user.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the point
 const COLOUR = /\u001b\[(3|9)\dm/;
@@ -49,6 +49,20 @@ describe.skipIf(process.platform === "win32")("on a terminal", () => {
     await run.sees("Later");
     await user.stepwell("answer", (await user.openGate()).id, "approve");
     expect((await run.ended).status).toBe(0);
+  });
+
+  test("a gate of a run that is driven elsewhere can be answered in `watch`", async () => {
+    const user = await newUser();
+    user.tellAgent("block-1.1");
+    user.tellAgent("hold-1.2");
+    const run = user.start(...user.runPlan, "--yes");
+    await user.agentStarted("1.2");
+    const watch = user.startOnTerminal(["watch"]);
+    await watch.sees("Later");
+    watch.child.stdin.write(DOWN + ENTER);
+    await run.sees("1.1 skipped");
+    user.releaseAgent("hold-1.2");
+    expect((await watch.ended).status).toBe((await run.ended).status);
   });
 
   test("other work goes on and shows while a prompt waits, and free text reaches the agent", async () => {

@@ -59,7 +59,8 @@ export async function watch(context: Context): Promise<ExitStatus> {
   const project = await currentProject();
   const { run } = await project.view(context.run);
   const interactive = isInteractive(context);
-  const display = await openDisplay(context, { project, run, interactive, leave: () => {} });
+  const left = new AbortController();
+  const display = await openDisplay(context, { project, run, interactive, leave: () => left.abort() });
   const view = await follow(
     project,
     run,
@@ -67,7 +68,7 @@ export async function watch(context: Context): Promise<ExitStatus> {
       earlier: (entries) => display.show(entries.slice(-RECENT_ENTRIES)),
       show: (entries) => display.show(entries),
     },
-    AbortSignal.any([interruption, readerGone()]),
+    AbortSignal.any([interruption, left.signal, readerGone()]),
   ).finally(() => display.close());
   await summarize(context, project, view);
   return interruption.aborted ? EXIT.interrupted : exitStatusOf(view);

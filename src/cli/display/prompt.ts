@@ -7,7 +7,7 @@ import type { GateOption } from "../../core/gates.ts";
 import type { Request } from "../../core/requests.ts";
 import type { GateView } from "../../core/views/types.ts";
 import { color, print } from "../output.ts";
-import { gateFacts, optionDetail, optionLabel, questionText } from "../render/gate.ts";
+import { gateFacts, optionDetail, optionLabel, questionText, textPrompt } from "../render/gate.ts";
 import { whole } from "../render/layout.ts";
 import { routeColumns } from "../render/routes.ts";
 
@@ -84,11 +84,9 @@ export async function askGate(
       if (!option) return undefined;
       const answer = { type: "answer", gate: gate.id, option: option.id } as const;
       if (!option.text) return answer;
-      const { required, prompt } = option.text;
+      const { required } = option.text;
       const typed = await text({
-        message: whole(
-          required || /[(（](?:optional|可选)[)）]$/.test(prompt) ? prompt : t`${prompt} (optional)`,
-        ),
+        message: textPrompt(option.text),
         validate: (value) =>
           required && !value?.trim() ? t`Type an answer, or press Esc to go back.` : undefined,
         signal,

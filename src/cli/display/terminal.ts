@@ -1,4 +1,3 @@
-import { createLogUpdate } from "log-update";
 import { messageOf } from "../../core/errors.ts";
 import type { Entry, GateView, RunView } from "../../core/views/types.ts";
 import type { Project } from "../../engine/api.ts";
@@ -6,6 +5,7 @@ import { print, warn } from "../output.ts";
 import { entryLines } from "../render/entry.ts";
 import { frameLines, linesUnderPrompt, rowsUnderPrompt } from "../render/frame.ts";
 import type { Display } from "./display.ts";
+import { LiveLines } from "./live-lines.ts";
 import { askGate } from "./prompt.ts";
 import { PromptOutput } from "./prompt-output.ts";
 
@@ -22,7 +22,7 @@ export interface TerminalOptions {
 
 /** History scrolls above a live frame. While a gate's prompt is open, the frame goes on below it. */
 export class TerminalDisplay implements Display {
-  private readonly live = createLogUpdate(process.stdout);
+  private readonly live = new LiveLines();
   private readonly timer = setInterval(() => void this.tick(), FRAME_MS);
   private readonly leftForLater = new Set<string>();
   /** History that waits for the next frame, or for the prompt to end. */
@@ -30,7 +30,6 @@ export class TerminalDisplay implements Display {
   private view: RunView | undefined;
   /** The gate that was last answered at a prompt. */
   private answered: string | undefined;
-  private height = 0;
   private stale = true;
   private reading = false;
   private closed = false;
@@ -68,7 +67,7 @@ export class TerminalDisplay implements Display {
       const others = view.gates.filter((gate) => gate.id !== prompt.gate);
       if (others.length === view.gates.length) prompt.dismiss.abort();
       else if (this.promptIsDrawn)
-        this.paint(linesUnderPrompt({ ...view, gates: others }, this.held, Date.now(), process.stdout));
+        this.live.draw(linesUnderPrompt({ ...view, gates: others }, this.held, Date.now(), process.stdout));
       return;
     }
     const gate = view.gates.find((each) => !this.leftForLater.has(each.id));
@@ -87,24 +86,12 @@ export class TerminalDisplay implements Display {
 
   private draw(view: RunView): void {
     if (this.held.length > 0) this.clearFrame();
-    this.paint(frameLines(view, Date.now(), process.stdout));
-  }
-
-  private paint(lines: string[]): void {
-    // log-update patches the lines that changed, and leaves a gap when their number has changed too.
-    if (lines.length !== this.height) this.erase();
-    this.height = lines.length;
-    if (lines.length > 0) this.live(lines.join("\n"));
-  }
-
-  private erase(): void {
-    if (this.height > 0) this.live.clear();
-    this.height = 0;
+    this.live.draw(frameLines(view, Date.now(), process.stdout));
   }
 
   /** Erases the frame and prints the held history where it was. */
   private clearFrame(): void {
-    this.erase();
+    this.live.erase();
     print(this.held.flatMap(entryLines));
     this.held = [];
   }
@@ -123,7 +110,7 @@ export class TerminalDisplay implements Display {
     const output = new PromptOutput({
       rows: () => rowsUnderPrompt(process.stdout),
       erase: () => {
-        this.erase();
+        this.live.erase();
         this.promptIsDrawn = true;
       },
     });

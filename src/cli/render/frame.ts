@@ -64,7 +64,7 @@ export function frameLines(view: RunView, now: number, window: Window): string[]
 
 /** The rows that a prompt leaves to what goes on meanwhile. */
 export function rowsUnderPrompt({ rows }: Window): number {
-  return rows < 16 ? 0 : Math.min(Math.floor(rows / 3), 10);
+  return Math.min(Math.max(rows - 17, 0), 10);
 }
 
 /** The latest history and the work under way. It stays below the prompt, so that the gate's facts do not scroll away. */
@@ -74,9 +74,9 @@ export function linesUnderPrompt(
   now: number,
   window: Window,
 ): string[] {
-  const rows = rowsUnderPrompt(window) - 3;
+  const rows = rowsUnderPrompt(window) - 2;
   if (rows < 1 || (news.length === 0 && view.current.length === 0 && view.gates.length === 0)) return [];
-  const steps = atMost(stepLines(view, now, window), Math.ceil(rows / 2));
+  const steps = rows < 3 ? [] : atMost(stepLines(view, now, window), Math.ceil(rows / 2));
   const latest = news.slice(Math.max(news.length - (rows - steps.length), 0));
   return [
     "",

@@ -63,9 +63,9 @@ export function gateFacts(gate: GateView, detail = prose(gate.detail)): string[]
   );
 }
 
-function textHint({ text }: GateOption): string {
-  if (!text) return "";
-  return text.required ? `--text: ${whole(text.prompt)}` : t`--text (optional): ${whole(text.prompt)}`;
+/** What an option's free text is for, and whether it may be left out. */
+export function textPrompt({ required, prompt }: NonNullable<GateOption["text"]>): string {
+  return whole(required || /[(（](?:optional|可选)[)）]$/.test(prompt) ? prompt : t`${prompt} (optional)`);
 }
 
 /** A gate with the command for each of its answers. */
@@ -76,7 +76,7 @@ export function gateLines(gate: GateView, commandLine: CommandLine): string[] {
     return [
       ...prose(detail ? t`${label}: ${detail}` : label),
       `    ${color.cyan(command)}`,
-      ...prose(textHint(option), "    ").map(color.dim),
+      ...prose(option.text ? `--text: ${textPrompt(option.text)}` : "", "    ").map(color.dim),
     ];
   });
   // The options say all that the detail of a choice of routes does.

@@ -57,7 +57,7 @@ function caveats(view: RunView): string[] {
 }
 
 function taskList(view: RunView, all: boolean): string[] {
-  const quiet = (task: TaskView): boolean => task.state === "pending" || task.state === "accepted";
+  const quiet = (task: TaskView): boolean => ["pending", "checkpointed", "accepted"].includes(task.state);
   const everything = all || view.tasks.length <= LARGE_PLAN;
   const shown = everything ? view.tasks : view.tasks.filter((task) => !quiet(task));
   const width = widest(shown.map((task) => whole(task.id)));
@@ -72,7 +72,7 @@ function taskList(view: RunView, all: boolean): string[] {
     ];
   });
   const hidden = view.tasks.length - shown.length;
-  const leftOut = hidden ? t`${hidden} pending or accepted tasks are left out; --all lists them.` : "";
+  const leftOut = hidden ? t`${hidden} pending or landed tasks are left out; --all lists them.` : "";
   return [...lines, ...prose(leftOut, "").map(color.dim)];
 }
 

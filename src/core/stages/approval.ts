@@ -1,7 +1,7 @@
 import type { Event, RunCreated } from "../events.ts";
 import { initialState } from "../evolve.ts";
 import { groupTasks } from "../grouping.ts";
-import { languageOf, translator } from "../language.ts";
+import { languageOf, type Translator, translator } from "../language.ts";
 import { listAgents, listCommands, listOwnChecks, listRequirements } from "../listings.ts";
 import type { Task } from "../plan.ts";
 import { selected } from "../selection.ts";
@@ -18,6 +18,7 @@ import { answerRoute } from "./routes.ts";
 
 const TASKS_SHOWN = 60;
 const FILES_SHOWN = 6;
+const ALIKE_SHOWN = 3;
 
 export function createRun(fields: Omit<RunCreated, "type" | "groups" | "language">, at: number): Event[] {
   const { plan, settings } = fields;
@@ -122,6 +123,20 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.map((line) => `  ${oneLine(line, 600)}`)] : [];
 }
 
+/** A large plan repeats one warning with other numbers. No warning of another kind is left out. */
+function foldAlike(t: Translator, warnings: string[]): string[] {
+  const kinds = new Map<string, string[]>();
+  for (const warning of warnings) {
+    const kind = warning.replace(/\d+/g, "0");
+    if (!kinds.get(kind)?.push(warning)) kinds.set(kind, [warning]);
+  }
+  return [...kinds.values()].flatMap((alike) =>
+    alike.length > ALIKE_SHOWN + 1
+      ? [...alike.slice(0, ALIKE_SHOWN), t`and ${alike.length - ALIKE_SHOWN} more like these`]
+      : alike,
+  );
+}
+
 function describeForApproval(state: State): string {
   const t = translator(state);
   const { plan, settings, base, research } = state;
@@ -142,7 +157,7 @@ function describeForApproval(state: State): string {
       : []),
     ...(settings.review ? [] : [t`Reviews are off for L0 and L1 tasks and for phases.`]),
     ...state.risks,
-    ...state.planRisks,
+    ...foldAlike(t, state.planRisks),
   ];
   return [
     t`Plan: ${oneLine(plan.title)}, from ${base.branch} at ${shortCommit(base.commit)}`,
@@ -158,14 +173,15 @@ function describeForApproval(state: State): string {
     ...section(t`Requirements:`, listRequirements(t, plan.requirements).slice(0, TASKS_SHOWN)),
     ...section(t`Research recommends:`, research ? [research.recommendation || research.summary] : []),
     ...section(t`Pitfalls:`, research?.pitfalls ?? []),
-    t`Commands:`,
-    ...(commands.length > 0 ? commands : [`  ${t`none`}`]),
-    t`Agents, up to ${settings.jobs} at once:`,
-    ...listAgents(t, settings),
     unchecked
       ? t`Forecast: about ${calls}`
       : t`Forecast: about ${calls}, and up to ${units.length + 1} rounds of checks`,
     t`Budget: ${budget.dispatches} agent calls, ${t.duration(budget.minutes * 60_000)} of agent time, ${dollars}`,
     ...section(t`Risks:`, risks),
+    // Last, so that they are on the screen when the answer is given.
+    t`Commands:`,
+    ...(commands.length > 0 ? commands : [`  ${t`none`}`]),
+    t`Agents, up to ${settings.jobs} at once:`,
+    ...listAgents(t, settings),
   ].join("\n");
 }

@@ -250,4 +250,5 @@ export const stages: Record<string, string> = {
   "Undo {0}": "撤销“{0}”",
   "Undone by the user": "被用户撤销",
   "The report could not be written: {0}": "报告未能写入：{0}",
+  "and {0} more like these": "另有 {0} 条同类提示",
 };

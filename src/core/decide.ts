@@ -6,7 +6,6 @@ import { CONTEXT_WARNING } from "./settings.ts";
 import { onAdvised, seekAdvice } from "./stages/advice.ts";
 import { advanceToApproval, preapprove } from "./stages/approval.ts";
 import { completeIfDone } from "./stages/audit.ts";
-import { whileAwake } from "./stages/budgets.ts";
 import { sendComments } from "./stages/comments.ts";
 import { takeWhole } from "./stages/degraded.ts";
 import { dispatchAgents } from "./stages/dispatch.ts";
@@ -189,13 +188,7 @@ function onOutcome<Kind extends StepKind>(
 ): void {
   const { t } = turn;
   const { usage, log, discarded = [] } = outcome as Partial<Outcomes["review"]>;
-  turn.emit({
-    type: "step-ended",
-    id: step.id,
-    usage: usage && whileAwake(turn.state, step.id, usage),
-    log,
-    slot,
-  });
+  turn.emit({ type: "step-ended", id: step.id, usage, log, slot });
   if (discarded.length > 0) {
     const text = t`Only the implementer may change files. Thrown away after the ${step.kind} step: ${t.some(discarded)}.`;
     turn.emit({ type: "noted", text, units: step.units });

@@ -43,6 +43,13 @@ const PLANTED = {
       "unit.attempt?.alreadyDone || ",
       "",
     ],
+    ["Drift from the goal is ignored", "stages/phases.ts", "if (result.drift?.trim())", "if (false)"],
+    [
+      "The audit ignores uncovered requirements",
+      "stages/audit.ts",
+      "const unmet = gaps(state);",
+      "const unmet = [];",
+    ],
     ["Rework has no bound", "stages/review.ts", "unit.ladder.rounds <= rounds", "true"],
   ],
   recovery: [
@@ -85,7 +92,13 @@ const PLANTED = {
       "withinBudget(turn) && startReview",
       "startReview",
     ],
-    ["Time asleep is charged", "decide.ts", "whileAwake(turn.state, step.id, usage)", "usage"],
+    [
+      "Time asleep is charged",
+      "decide.ts",
+      "id: step.id, usage, log",
+      "id: step.id, usage: usage && { ...usage, minutes: (turn.at - turn.state.steps.get(step.id).since) / 60000 }, log",
+    ],
+    ["A step that is called off is free", "turn.ts", "minutes > 0 &&", "false &&"],
     ["A clock put back prolongs an outage", "stages/outages.ts", "outage.since <= at && ", ""],
   ],
   gates: [

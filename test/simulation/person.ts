@@ -58,6 +58,9 @@ export function anyRequest(random: Random, state: State): Request {
       ...(random.chance(0.5) && { file: "src/a.js", line: 3, commit: state.tip }),
     };
   };
+  // A task that was left out is the one whose retry goes furthest.
+  const skipped = [...state.units.values()].filter((unit) => unit.skipped);
+  if (skipped.length > 0 && random.chance(0.2)) return { type: "retry", task: random.pick(skipped).id };
   if (random.chance(0.02)) return { type: "cancel" };
   return random.pick<Request>([
     { type: "pause" },

@@ -192,11 +192,11 @@ test("a night's sleep during an attempt does not use up the task's minutes", () 
   const world = new World(SHAPES.wide(1), settingsWith(), smooth);
   world.attach();
   while (!world.state.units.get("t1").step) world.advance();
-  world.sleep(8 * 3_600_000);
+  world.jumpClock(8 * 3_600_000);
   while (world.advance());
 
   expect(world.state.ended?.outcome).toBe("completed");
-  expect(world.state.usage.minutes).toBeLessThanOrEqual(0.5);
+  expect(world.state.usage.minutes).toBe(0);
 });
 
 test("a line break added to a task's check counts as a change", () => {
@@ -206,10 +206,12 @@ test("a line break added to a task's check counts as a change", () => {
   ]);
 });
 
-test("approval shows the checks of tasks that were not selected, since a retry would run them", () => {
-  const plan = SHAPES.wide(2);
-  plan.tasks[1].verify = ["its own check"];
-  const world = new World(plan, settingsWith({ preapproved: false, only: ["t1"] }), smooth);
+test("the time that an agent had worked counts when its task is taken from it", () => {
+  const world = new World(SHAPES.wide(1), settingsWith(), smooth);
+  world.attach();
+  while (!world.state.units.get("t1").step) world.advance();
+  world.submit({ type: "tick", steps: [world.state.units.get("t1").step], ms: 120_000 });
+  world.request({ type: "skip", task: "t1" });
 
-  expect([...world.state.gates.values()][0].detail).toContain("its own check");
+  expect(world.state.usage.minutes).toBe(2);
 });

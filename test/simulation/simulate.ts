@@ -67,8 +67,7 @@ export class Simulation {
   private upsetClock(): void {
     const { random, world } = this;
     const ms = random.pick([1000, 3_600_000, 400 * 86_400_000]);
-    if (random.chance(0.4)) world.sleep(ms);
-    else world.jumpClock(random.pick([ms, -ms]));
+    world.jumpClock(random.pick([ms, -ms]));
   }
 
   private expirePermission(): void {

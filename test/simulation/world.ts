@@ -7,12 +7,12 @@ import type { Plan } from "../../src/core/plan.ts";
 import type { Request } from "../../src/core/requests.ts";
 import type { Settings } from "../../src/core/settings.ts";
 import { createRun } from "../../src/core/stages/approval.ts";
-import { LONGEST_TICK_MS } from "../../src/core/stages/budgets.ts";
 import { askingSteps } from "../../src/core/stages/interruptions.ts";
 import type { State } from "../../src/core/state.ts";
 import { roleOf, type Step } from "../../src/core/steps.ts";
 
 export const BASE = "base";
+const TICK_MS = 30_000;
 
 export interface Turn {
   at: number;
@@ -83,17 +83,11 @@ export class World {
     return this.now + this.skew;
   }
 
+  /** To the core, a sleep is a jump forward. */
   jumpClock(ms: number): void {
     this.skew += ms;
     for (const flight of this.flights.values())
       if (flight.step.kind === "wait") flight.due = this.now + this.leftToWait(flight.step);
-  }
-
-  /** On macOS and Windows, the stopwatch that times an agent runs on. */
-  sleep(ms: number): void {
-    this.jumpClock(ms);
-    for (const { report } of this.flights.values())
-      if (report.type === "outcome" && "usage" in report.outcome) report.outcome.usage.minutes += ms / 60_000;
   }
 
   submit(input: Input): Decided {
@@ -111,7 +105,7 @@ export class World {
 
   attach(): void {
     this.driven = true;
-    this.tickDue = this.now + LONGEST_TICK_MS;
+    this.tickDue = this.now + TICK_MS;
     this.submit({ type: "attach" });
   }
 
@@ -137,8 +131,8 @@ export class World {
       : [];
     if (timed.length > 0 && this.tickDue < flight.due) {
       this.now = Math.max(this.now, this.tickDue);
-      this.tickDue = this.now + LONGEST_TICK_MS;
-      this.submit({ type: "tick", steps: timed.map(({ step }) => step.id), ms: LONGEST_TICK_MS });
+      this.tickDue = this.now + TICK_MS;
+      this.submit({ type: "tick", steps: timed.map(({ step }) => step.id), ms: TICK_MS });
       return true;
     }
     this.now = Math.max(this.now, flight.due);

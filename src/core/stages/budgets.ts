@@ -6,9 +6,6 @@ import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { MEASURES } from "../usage.ts";
 import { skip, skipOptions } from "./skipping.ts";
 
-/** The engine reports the time that agents have worked at least this often. */
-export const LONGEST_TICK_MS = 30_000;
-
 const LABELS: Record<keyof Budget, Word> = {
   dispatches: "agent calls",
   minutes: "minutes of agent time",
@@ -26,7 +23,7 @@ export function runBudget({ settings, tasks, budgetRaises }: State): Budget {
   return budgetOf((measure) => (run[measure] ?? task[measure] * (tasks.size + 1)) * (budgetRaises + 1));
 }
 
-export function unitBudget({ settings }: State, unit: Unit): Budget {
+function unitBudget({ settings }: State, unit: Unit): Budget {
   return budgetOf((measure) => settings.budgets.task[measure] * unit.tasks.length * (unit.budgetRaises + 1));
 }
 
@@ -74,12 +71,6 @@ export const answerBudget: AnswerHandler = (turn, { gate, option }) => {
     gate.units ? t`Raised the budget of task ${gate.units[0]}.` : t`Raised the budget of the run.`,
   );
 };
-
-/** A stopwatch can run on while a laptop sleeps. Ticks cannot, so they bound the time that a step is charged. */
-export function whileAwake(state: State, stepId: string, usage: Usage): Usage {
-  const ticked = state.steps.get(stepId)?.elapsed ?? 0;
-  return { ...usage, minutes: Math.min(usage.minutes, (ticked + LONGEST_TICK_MS) / 60_000) };
-}
 
 /** The longest that an agent may still work on a step, whatever restarts there were. */
 export function timeLeftMs(state: State, stepId: string): number {

@@ -86,7 +86,7 @@ export function askCarriedQuestions(turn: Turn): void {
 }
 
 /** Accepted with no commit of their own, so no landing has ticked them. */
-export function unmarkedUnits(state: State): Unit[] {
+function unmarkedUnits(state: State): Unit[] {
   if (!state.imported?.tracked.length) return [];
   return [...state.units.values()].filter(
     (unit) =>

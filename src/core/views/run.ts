@@ -74,7 +74,7 @@ export function describeStep(t: Translator, step: Step): string {
 }
 
 /** Steps that get anywhere without a person. */
-export function workingSteps(state: State): Step[] {
+function workingSteps(state: State): Step[] {
   const asking = askingSteps(state);
   return next(state).filter((step) => !asking.has(step.id));
 }

@@ -1,8 +1,8 @@
-// A task starts only when the plan lets it.
+// A task starts, and a phase ends, only when the plan lets it.
 import { declaredOverlap } from "../../../src/core/inspection/paths.ts";
 import type { Dependency } from "../../../src/core/plan.ts";
-import { declaredFiles, isSettled, type State, type Unit, unitOf } from "../../../src/core/state.ts";
-import { type EventRule, hold } from "./rule.ts";
+import { declaredFiles, isSettled, phaseOf, type State, type Unit, unitOf } from "../../../src/core/state.ts";
+import { type Cause, type EventRule, hold } from "./rule.ts";
 
 function allows(state: State, unit: Unit, { id, gate }: Dependency): boolean {
   if (gate === "phase") return state.phases.get(Number(id))?.handedOff !== false;
@@ -43,14 +43,31 @@ function mayStart(state: State, unit: Unit): void {
   }
 }
 
-export const orderRules: EventRule = (state, event) => {
+function mayHandOff(state: State, phase: number): void {
+  const units = state.plan.tasks.flatMap(
+    (task) => (task.phase === phase && state.unitOfTask.get(task.id)) || [],
+  );
+  hold(units.every(isSettled), "a phase is handed off only with all its tasks settled");
+  if (units.every((unit) => unit.commits.length === 0)) return;
+  const { checked, onCourse } = phaseOf(state, phase);
+  const { review, commands } = state.settings;
+  hold(
+    checked || commands.checks.every(({ paths, when }) => !paths && when !== "phase"),
+    "a phase waits for its own checks",
+  );
+  hold(onCourse || !review, "a phase waits for the review of its direction");
+}
+
+function mayAdvance({ input, answer }: Cause): void {
+  if (answer) return;
+  const { results = [], ending } = input.outcome;
+  const green = results.every(({ status }) => status === "passed" || status === "already-failing");
+  hold(green && !ending?.result.drift, "a phase that fails or strays needs a repair or a waiver");
+}
+
+export const orderRules: EventRule = (state, event, cause) => {
   if (event.type === "step-started" && event.step.kind === "implement")
     mayStart(state, unitOf(state, event.step.units[0]));
-  if (event.type === "phase-handed-off") {
-    const open = state.plan.tasks.find(({ id, phase }) => {
-      const unit = state.unitOfTask.get(id);
-      return phase === event.phase && unit && !isSettled(unit);
-    });
-    hold(!open, "a phase is handed off only with all its tasks settled", open?.id);
-  }
+  if (event.type === "phase-advanced") mayAdvance(cause);
+  if (event.type === "phase-handed-off") mayHandOff(state, event.phase);
 };

@@ -4,8 +4,8 @@ import { roleOf } from "../../../src/core/steps.ts";
 import { type EventRule, hold } from "./rule.ts";
 
 const DAY_MS = 86_400_000;
-/** A tick credits a whole interval to a step that began within it, and a step is allowed one that is still to come. */
-const TICKS_SLACK_MS = 60_000;
+/** A tick credits its whole interval to a step that began within it. */
+const TICK_MS = 30_000;
 const MEASURES = ["dispatches", "minutes", "tokens", "cost", "requests"] as const;
 
 function within(used: Usage, allowed: (measure: keyof Budget) => number): boolean {
@@ -46,7 +46,7 @@ export function spendingRules(): EventRule {
         return;
       case "step-ended": {
         const ms = Math.round((event.usage?.minutes ?? 0) * 60_000);
-        const most = awake - (began.get(event.id) ?? 0) + TICKS_SLACK_MS;
+        const most = awake - (began.get(event.id) ?? 0) + TICK_MS;
         hold(ms <= most, "time asleep is not charged", event.id);
         const calledOff = reported?.id !== event.id;
         return hold(

@@ -41,6 +41,13 @@ function checkCompleted(state: State, repository: Repository): void {
     hold(unlanded || unit.openFindings.length === 0, "a completed run has no open critical finding", unit.id);
     hold(unit.need === "accepted" || unlanded, "a skipped task has nothing on the branch", unit.id);
   }
+  const covering = state.plan.tasks.filter(
+    ({ id, done }) => done || state.unitOfTask.get(id)?.need === "accepted" || state.waived.has(`task:${id}`),
+  );
+  for (const { id } of state.plan.requirements) {
+    const met = covering.some((task) => task.covers.includes(id)) || state.waived.has(`requirement:${id}`);
+    hold(met, "a completed run has covered or waived every requirement", id);
+  }
   hold(state.audited === state.tip, "a completed run was audited on its tip");
   hold(state.published?.tip === state.tip, "a completed run has published its tip");
   for (const { command } of state.settings.commands.checks) {

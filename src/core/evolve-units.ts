@@ -19,7 +19,7 @@ function apply(state: State, unit: Unit, event: UnitEvent, at: number): void {
     case "unit-needs":
       unit.need = event.need;
       unit.skipped = undefined;
-      if (event.need === "accepted") endUrgency(state, unit.id);
+      if (event.need === "accepted" || event.need === "review-landed") endUrgency(state, unit.id);
       return;
     case "work-saved":
       unit.work = event.work;

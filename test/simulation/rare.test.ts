@@ -215,3 +215,14 @@ test("the time that an agent had worked counts when its task is taken from it", 
 
   expect(world.state.usage.minutes).toBe(2);
 });
+
+test("a task that must go first, and whose change the tip already has, lets the others go on", () => {
+  const world = altered(SHAPES.chain(2), settingsWith({}, ["test"]), (step, outcome) => {
+    if (step.purpose === "baseline") outcome.results[0].status = "failed";
+    if (step.kind === "land" && step.units[0] === "fix-base-1")
+      Object.assign(outcome, { merged: [], results: [], empty: step.units });
+  }).run();
+  answer(world, "base-red", "fix");
+
+  expect(world.state.ended?.outcome).toBe("completed");
+});

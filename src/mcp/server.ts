@@ -93,7 +93,13 @@ export async function serve(options: ServerOptions): Promise<void> {
     });
   }
 
+  let oversized = false;
+  mcp.server.onerror = ({ message }) => {
+    oversized ||= message.startsWith("ReadBuffer exceeded");
+  };
   const closed = new Promise((resolve) => {
+    // The transport closes itself on a message that is too long.
+    mcp.server.onclose = () => resolve(undefined);
     process.stdin.once("end", resolve).once("close", resolve);
     options.signal.addEventListener("abort", resolve);
     if (options.signal.aborted) resolve(undefined);
@@ -102,4 +108,8 @@ export async function serve(options: ServerOptions): Promise<void> {
   await closed;
   // Closing withdraws open confirmations. A change that is under way is let finish, so that none is half made.
   await Promise.all([mcp.close(), drives.stop(), ...calls]);
+  if (oversized)
+    throw new UserError(
+      "The client sent a message of more than 10 MiB, which is the limit. Name a file instead of sending its text.",
+    );
 }

@@ -3,7 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { ElicitRequestSchema, type ElicitResult } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, test } from "vitest";
 import type { RunView } from "../../src/core/views/types.ts";
-import { eventually, jsonLines, newUser, planOf, type User } from "../cli/user.ts";
+import { eventually, expectOneMessage, jsonLines, newUser, planOf, type User } from "../cli/user.ts";
 
 /** The official client on the installed CLI. With no `replies`, it cannot ask the person anything. */
 async function connect(user: User, replies?: ElicitResult["action"][], agent = user.agent) {
@@ -165,4 +165,11 @@ test("when stdin closes, the agents stop and the run can be resumed", async () =
   user.releaseAgent("hold-1.1");
   expect((await user.stepwell("resume")).status).toBe(0);
   expect(user.git("show", "stepwell/diary:task-1.1.txt")).toBe("An edit\nAn edit");
+});
+
+test("a message over the limit ends the server, which says why", async () => {
+  const server = (await newUser()).start("mcp");
+  // The server stops reading before all is written.
+  server.child.stdin.on("error", () => {}).write(Buffer.alloc(11 * 2 ** 20, "a"));
+  expectOneMessage(await server.ended, /more than 10 MiB/);
 });

@@ -4,6 +4,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { createAgent } from "../agents/agent.ts";
+import { messageOf } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
 import type { State } from "../core/state.ts";
 import { explainWrite, requireWritable } from "../host/disk.ts";
@@ -122,7 +123,7 @@ async function work({
     await stopInbox();
     await Promise.all([agent.close(), ...chores]);
     chore(tearDownSlots(workshop));
-    chore(ledger.read((latest) => latest).then((latest) => leaveInOrder({ ...workshop, state: latest })));
+    chore(leaveInOrder(repository, ledger));
     await Promise.all(chores);
   }
 }
@@ -134,11 +135,16 @@ async function takeStock({ repository, pool }: Workshop, signal: AbortSignal): P
   await Promise.all([requireWritable(repository.store, pool.folder), clearStaleLocks(repository, signal)]);
 }
 
-/** `state` is read anew, since after a failed write the loop's own is ahead of the disk. */
-async function leaveInOrder(workshop: Workshop): Promise<void> {
-  const { state, folder } = workshop;
-  if (state.approvedAt !== undefined) await writeReport(folder, state).catch(() => {});
-  if (state.ended?.outcome === "completed") await dropSpentRefs(workshop);
+async function leaveInOrder(repository: Repository, ledger: Ledger): Promise<void> {
+  const { folder } = ledger;
+  // Read anew, since after a failed write the loop's own state is ahead of the disk.
+  const state = await ledger.read((latest) => latest);
+  if (state.approvedAt !== undefined)
+    await writeReport(folder, state).catch(async (error) => {
+      const message = messageOf(error);
+      if (state.ended) await ledger.record({ type: "report-failed", message });
+    });
+  if (state.ended?.outcome === "completed") await dropSpentRefs({ repository, folder, state });
 }
 
 /** While the plan awaits approval. Set-up has to wait: it is among the commands to approve. */

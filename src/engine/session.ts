@@ -140,7 +140,7 @@ export class Session {
 
   /** What an agent or a check did on a full disk says nothing of the task. The step stays open, as after a kill. */
   private async unlessDiskFailed(step: Step, input: Input | undefined): Promise<Input | undefined> {
-    if (!input || (input.type === "outcome" && !("agent" in step || "checks" in step))) return input;
+    if (!input || (input.type === "outcome" && !roleOf(step) && !("checks" in step))) return input;
     const { repository, pool } = this.workshop;
     try {
       await requireWritable(repository.store, pool.folder);
@@ -191,9 +191,9 @@ export class Session {
   private tick(ms: number): void {
     const { state } = this.workshop;
     const asking = askingSteps(state);
-    const steps = [...this.flights.keys()].filter(
-      (id) => !asking.has(id) && "agent" in (state.steps.get(id)?.step ?? {}),
-    );
+    const steps = [...state.steps.values()]
+      .filter(({ step }) => roleOf(step) && this.flights.has(step.id) && !asking.has(step.id))
+      .map(({ step }) => step.id);
     if (steps.length > 0) void this.report({ type: "tick", steps, ms });
   }
 }

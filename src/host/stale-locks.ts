@@ -22,10 +22,11 @@ const PATIENCE_MS = 10_000;
 /** Programs that embed git show as no git process. They hold a lock for a moment only. */
 const MOMENT_MS = 1000;
 const POLL_MS = 50;
-const GIT = /^(?:"[^"]*[\\/]|\S*[\\/])?git(?:\.exe)?"? /;
+/** Loose, since its path may hold spaces, and to miss one is the worse mistake. */
+const GIT = /(?:^|[\\/])git(?:-[\w-]+)?(?:\.exe)?"? /;
 /** These take no lock, and live as long as a pager or an editor does. */
 const ONLY_READS =
-  /^\S+ (?:(?:-[cC] \S+|--\S+) )*(?:log|show|diff|blame|grep|cat-file|check-ignore|check-attr|[\w-]+--daemon)(?: |$)/;
+  /^\S+ (?:(?:-[cC] \S+|--\S+) )*(?:log|show|diff|blame|grep|cat-file|check-ignore|check-attr)(?: |$)|--daemon\b/;
 
 function noticesFolder({ store }: Repository): string {
   return join(store, "locking");

@@ -21,6 +21,8 @@ interface Move {
 /** On disk while git is at work. */
 interface Moving extends Move {
   checkout: string;
+  /** Those that git may take. */
+  locks: string[];
   /** The tree that the files start from. */
   start: string;
   /** The files that the move changes, less those that the user had deleted or staged. */
@@ -40,7 +42,8 @@ export async function fastForward(context: StepContext, move: Move): Promise<voi
 
   const git = gitIn(context, checkout);
   const gitFolder = await git.text(["rev-parse", "--absolute-git-dir"]);
-  const locks = ["index", "HEAD", "ORIG_HEAD", "AUTO_MERGE"].map((name) => join(gitFolder, `${name}.lock`));
+  const own = ["index", "HEAD", "ORIG_HEAD", "AUTO_MERGE"].map((name) => join(gitFolder, `${name}.lock`));
+  const locks = [refLock, ...own, ...reftableLocks(gitFolder)];
   const start = from ?? (await git.text(["mktree"], { input: "" }));
   const [changed, deleted, staged] = await Promise.all([
     git.changedFiles(start, to),
@@ -48,9 +51,15 @@ export async function fastForward(context: StepContext, move: Move): Promise<voi
     unlikeIndex(git, start),
   ]);
   const theirs = new Set([...deleted, ...staged]);
-  const moving: Moving = { ...move, checkout, start, paths: changed.filter((path) => !theirs.has(path)) };
+  const moving: Moving = {
+    ...move,
+    checkout,
+    locks,
+    start,
+    paths: changed.filter((path) => !theirs.has(path)),
+  };
   await writeFile(folder.moving, JSON.stringify(moving), { flush: true });
-  await whileLocking(repository, [refLock, ...locks, ...reftableLocks(gitFolder)], async () => {
+  await whileLocking(repository, locks, async () => {
     // Git itself refuses to overwrite uncommitted, untracked or ignored files.
     const merge = [
       "merge",
@@ -66,7 +75,7 @@ export async function fastForward(context: StepContext, move: Move): Promise<voi
       if (exit !== 0)
         throw new UserError(`Your files in ${checkout} were left as they are. Git said: ${stderr.trim()}`);
     } catch (error) {
-      await takeBack(context);
+      await takeBack(context, moving);
       throw error;
     }
     rmSync(folder.moving);
@@ -75,26 +84,24 @@ export async function fastForward(context: StepContext, move: Move): Promise<voi
 
 /** Undoes a move that was cut short, if there is one. */
 export async function takeBackUnfinishedMove(context: StepContext): Promise<void> {
-  if (!existsSync(context.folder.moving)) return;
-  await clearStaleLocks(context.repository, context.signal);
-  await takeBack(context);
+  const { repository, folder, signal } = context;
+  const move = readJson<Moving>(folder.moving);
+  if (!move) return;
+  await clearStaleLocks(repository, signal);
+  await whileLocking(repository, move.locks, () => takeBack(context, move));
 }
 
 function gitIn({ repository }: StepContext, checkout: string): Git {
   return new Git(checkout, repository.git.env, ["core.fsync=reference,index"]);
 }
 
-async function takeBack(context: StepContext): Promise<void> {
-  const { repository, folder } = context;
-  const move = readJson<Moving>(folder.moving);
-  if (move && existsSync(move.checkout)) {
-    const git = gitIn(context, move.checkout);
-    if ((await git.resolve("HEAD")) === move.from) {
-      const lock = join(await git.text(["rev-parse", "--absolute-git-dir"]), "index.lock");
-      await whileLocking(repository, [lock], () => restoreFiles(git, move, statSync(folder.moving).mtimeMs));
-    }
-  }
-  rmSync(folder.moving, { force: true });
+/** Writes nothing until it has freed what git wrote, since the disk may be full. */
+async function takeBack(context: StepContext, move: Moving): Promise<void> {
+  const { moving } = context.folder;
+  const git = gitIn(context, move.checkout);
+  if (existsSync(move.checkout) && (await git.resolve("HEAD")) === move.from)
+    await restoreFiles(git, move, statSync(moving).mtimeMs);
+  rmSync(moving);
 }
 
 /** Touches only what git wrote after `since`, so nothing of the user's, from before or after, is lost. */

@@ -16,11 +16,10 @@ import { withRepair } from "./repair.ts";
 /** A timer stops while a laptop sleeps, so the clock is asked again now and then. */
 const LONGEST_NAP_MS = 10_000;
 
-const wait: Performer<"wait"> = async ({ id, until }, { signal, state }) => {
-  // However far the clock is set back, the wait lasts no longer than it was meant to.
-  const atLatest = performance.now() + until - (state.steps.get(id)?.since ?? 0);
-  const left = (): number => Math.min(until - Date.now(), atLatest - performance.now());
-  while (left() > 0) await sleep(Math.min(left(), LONGEST_NAP_MS), undefined, { signal });
+/** A clock that was set back to before the wait began ends it too. */
+const wait: Performer<"wait"> = async ({ since, until }, { signal }) => {
+  for (let now = Date.now(); since <= now && now < until; now = Date.now())
+    await sleep(Math.min(until - now, LONGEST_NAP_MS), undefined, { signal });
   return {};
 };
 

@@ -50,6 +50,29 @@ export async function diffOf(repository: Repository, state: State, scope: DiffSc
   };
 }
 
+const FILES_AT_ONCE = 100;
+const batches = new WeakMap<Repository, { names?: string[]; read: Promise<(Buffer | undefined)[]> }>();
+
+/** A diff editor asks for all its files at once, so they are read in batches, one git process at a time. */
+export async function readVersion(
+  repository: Repository,
+  { commit, path }: FileVersion,
+): Promise<Uint8Array> {
+  const last = batches.get(repository);
+  if (!last?.names || last.names.length === FILES_AT_ONCE) {
+    const names: string[] = [];
+    const read = Promise.allSettled([last?.read]).then(() => {
+      batch.names = undefined;
+      return repository.git.readObjects(names);
+    });
+    const batch: NonNullable<typeof last> = { names, read };
+    batches.set(repository, batch);
+  }
+  const { names, read } = batches.get(repository) as Required<NonNullable<typeof last>>;
+  const at = names.push(`${commit}:${path}`) - 1;
+  return (await read)[at] ?? new Uint8Array();
+}
+
 /** Where each line of one version of a file is in another. One that was changed is where its successor is. */
 export async function followLines(
   { git }: Repository,

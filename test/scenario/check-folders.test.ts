@@ -65,6 +65,20 @@ test("a task that no check has judged has no tree to open", async () => {
   await expect(run.project.openCheck(run.id, "a")).rejects.toThrow("No check has run on task a");
 });
 
+test("each of many files that are asked for at once is its own", async () => {
+  const names = Array.from({ length: 250 }, (_, index) => `${index}.txt`);
+  const run = await scenario({
+    files: Object.fromEntries(names.map((name) => [name, name])),
+    tasks: { a: writes("a.js") },
+  });
+  const texts = await Promise.all(
+    [...names, "none"].map(async (path) =>
+      String(await run.project.readFile({ commit: run.view.tip, path })),
+    ),
+  );
+  expect(texts).toEqual([...names, ""]);
+});
+
 test("lines are followed from one version of a file to another", async () => {
   const run = await scenario({
     files: { "a.js": "1\n2\n3\n4\n5\n6\n" },

@@ -170,3 +170,9 @@ test("the outline has each phase and task, with its lines", async () => {
     ["2.1", 16, 18, false],
   ]);
 });
+
+test("the work that is left stays on offer while a plan has errors, unless the file is no plan", async () => {
+  const { tasks, sections } = await ask("work", plan("- done: yes\n- requires: 9.9"));
+  expect([tasks, sections.map(({ id }) => id)]).toEqual([3, ["1", "1.1", "1.3", "2", "2.1"]]);
+  expect(await ask("work", "# Test plan\n## 1.1 Scope\n## 1.1 Risks\n")).toBeUndefined();
+});

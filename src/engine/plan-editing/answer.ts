@@ -28,7 +28,7 @@ export interface EditorAnswers {
   /** Of all the plan's files. */
   problems: { files: string[]; problems: PlacedProblem[] };
   outline: Section[];
-  /** What is left to run, if it can be run. `sections` are those of the file. */
+  /** What is left to run. `sections` are those of the file. */
   work: { tasks: number; phases: number; sections: Section[] };
   suggestions: Suggestions;
   /** `users` are the tasks that wait for it or, for a requirement, cover it. */
@@ -70,7 +70,9 @@ function sectionsOf(map: PlanMap, file: string): Section[] {
 function workLeft(map: PlanMap, file: string): EditorAnswers["work"] | undefined {
   const { plan, problems } = map.loaded;
   const left = plan.tasks.filter(({ done }) => !done);
-  if (left.length === 0 || problems.some(({ severity }) => severity === "error")) return undefined;
+  // Half-typed ids are errors, and the text would jump if its offers came and went with them.
+  const unsound = problems.some(({ severity }) => severity === "error") && !map.isMeant(true);
+  if (left.length === 0 || unsound) return undefined;
   const open = new Set(left.map(({ phase }) => phase));
   const sections = sectionsOf(map, file).filter(({ phase, done }) => !done && open.has(phase));
   return { tasks: left.length, phases: open.size, sections };

@@ -28,8 +28,8 @@ export async function completionsAt(
 function fieldStart(name: string): Partial<vscode.CompletionItem> {
   if (name === "files" || name === "verify")
     return { insertText: new vscode.SnippetString(`${name}: \`$0\``) };
-  const values = { title: "", command: "editor.action.triggerSuggest" };
-  return { insertText: `${name}: `, command: name === "research" ? undefined : values };
+  // A typed space brings up the field's values alone. Asking for suggestions would add Markdown's snippets.
+  return { insertText: `${name}:`, command: { title: "", command: "type", arguments: [{ text: " " }] } };
 }
 
 function describe(suggestion: Suggestion): string {

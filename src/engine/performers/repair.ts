@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import type { Work } from "../../core/steps.ts";
 import { shortCommit } from "../../core/text.ts";
-import { GitError } from "../../host/git/git.ts";
+import { type Git, GitError } from "../../host/git/git.ts";
 import { changeRefs, copyCommit, listRefs, requireUsableGit } from "../../host/git/repository.ts";
 import { despitePruning } from "../../host/slots/pruning.ts";
 import { type Slot, SlotLost } from "../../host/slots/slot.ts";
@@ -74,8 +74,11 @@ async function bringBack(
   { repository: { git }, pool, state }: StepContext,
   { commit, parent }: Work,
 ): Promise<void> {
-  const walk = ["rev-list", "--objects", "--quiet", "--missing=allow-promisor", commit, `^${parent}`, "--"];
-  if ((await git.call(walk, { allow: [128] })).exit === 0) return;
+  const lacking = pool.blueprint.promisor ? ["--missing=allow-promisor"] : [];
+  const walk = ["rev-list", "--objects", "--quiet", ...lacking, commit, `^${parent}`, "--"];
+  const isWholeIn = async (where: Git): Promise<boolean> =>
+    !!(await where.resolve(`${commit}^{commit}`)) && (await where.call(walk, { allow: [128] })).exit === 0;
+  if (await isWholeIn(git)) return;
   const stores = pool
     .names()
     .map((name) => join(pool.place(name).folder, ".git", "objects"))
@@ -83,7 +86,7 @@ async function bringBack(
   const everywhere = git.with([], {
     GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.map((store) => JSON.stringify(store)).join(delimiter),
   });
-  if ((await everywhere.call(walk, { allow: [128] })).exit !== 0) {
+  if (!(await isWholeIn(everywhere))) {
     throw new UserError(
       `Commit ${shortCommit(commit)}, which run ${state.run} needs, was pruned from the repository after the refs that held it were deleted. Fetch it from another copy and try again, or cancel the run and start anew.`,
     );

@@ -33,9 +33,9 @@ export async function findRepository(folder: string, fullEnv: NodeJS.ProcessEnv)
     allow: [128],
     env: { LC_ALL: "C" },
   });
-  if (/not a git repository: .*worktrees/.test(stderr))
+  if (/not a git repository: .*worktrees|gitfile does not point/.test(stderr))
     throw new UserError(
-      `${folder} is a worktree of a repository that has moved. Run “git worktree repair” in that repository.`,
+      `${folder} points to a repository that is no longer there. If that has moved, run “git worktree repair” in it.`,
     );
   if (exit !== 0) {
     throw /not a git repository/.test(stderr)

@@ -1,4 +1,4 @@
-import { cp, realpath, rm } from "node:fs/promises";
+import { realpath, rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../core/errors.ts";
@@ -12,14 +12,17 @@ import { oneLine, some } from "../core/text.ts";
 import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
 import { explainWrite } from "../host/disk.ts";
-import { listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
+import { changeRefs, listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { commitTree, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
 import { waitForLease } from "../host/lease.ts";
 import { formatProblems, loadPlan } from "../host/plan-source.ts";
 import { PRESETS } from "../host/presets.ts";
 import type { RunFolder } from "../host/run-folder.ts";
-import { createRedactor, type Redact, redactDeep, secretValues } from "../host/secrets.ts";
+import { type Redact, redactDeep } from "../host/secrets.ts";
+import { redactorOf } from "../host/slots/blueprint.ts";
+import { copyRedacted, sortConventions } from "./context-copies.ts";
+import { refuseLinkedDocument } from "./documents.ts";
 import { copyPlan, warningsOf } from "./plan-copies.ts";
 import { missingCommits, unmetBySelection } from "./plan-risks.ts";
 import { claimFolder } from "./run-name.ts";
@@ -158,25 +161,28 @@ async function findOrCreate(
     );
 
   const subjects = await git.text(["log", "--no-merges", "--max-count=10", "--format=%s", base.commit]);
-  const redact = createRedactor(secretValues(git.env));
+  const redact = await redactorOf(repository);
+  const conventions = await sortConventions(root, own);
+  risks.push(...conventions.risks);
   const { plan, opening, planRisks = [] } = seed;
   const commitStyle = subjects.split("\n").map((subject) => oneLine(subject, 100));
   const texts = redactDeep({ plan, opening, commitStyle, risks, planRisks }, redact);
   const foreignAgents = await namesOwnPrograms(repository, settings, options);
   const imported = seed.imported && (await sortMarked(repository, base.commit, seed.imported));
   const copies = new Map(
-    [...own.map((name) => join(root, name)), ...(seed.documents ?? [])].map((file) => [
+    [...conventions.files, ...(seed.documents ?? [])].map((file) => [
       pathInRepository(repository, file) ?? basename(file),
       file,
     ]),
   );
   const folder = await claimFolder(repository, texts.plan.title, refs);
   try {
+    refuseLinkedDocument(folder, "report.md");
     const at = Date.now();
     const source = seed.source ?? { path: folder.plan, digest: "" };
     await Promise.all([
       seed.copyInto?.(folder, redact),
-      ...[...copies].map(([name, file]) => cp(file, join(folder.context, name), { dereference: true })),
+      ...[...copies].map(([name, file]) => copyRedacted(file, join(folder.context, name), redact)),
     ]);
     const fields = {
       run: folder.run,
@@ -189,6 +195,8 @@ async function findOrCreate(
       conventions: [...copies.keys()],
       ...texts,
     };
+    // Until the first publish nothing else holds the base, and an amend and a gc would take it.
+    await changeRefs(git, [{ ref: `${folder.refs}/tip`, to: base.commit }]);
     await createJournal(folder.journal, at, createRun(fields, at));
     return folder.run;
   } catch (error) {

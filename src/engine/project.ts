@@ -282,18 +282,24 @@ class LocalProject implements Project {
   /** Gives a request to whoever owns the run, or becomes its owner for one turn. Returns the refusal, if any. */
   private async hand(ledger: Ledger, request: Request): Promise<string | undefined> {
     const { run } = ledger.folder;
+    let redacted: Request | undefined;
     for (;;) {
       const session = this.sessions.get(run);
       if (session) return session.request(request);
-      const recorded = await this.withLock(ledger, async () => {
-        const { createRedactor, redactDeep, secretValues } = await import("../host/secrets.ts");
-        const redacted = redactDeep(request, createRedactor(secretValues(this.repository.git.env)));
-        return ledger.record({ type: "request", request: redacted, unattended: true });
-      });
+      // The journal and the inbox are both files.
+      redacted ??= await this.withoutSecrets(request);
+      const input = { type: "request", request: redacted, unattended: true } as const;
+      const recorded = await this.withLock(ledger, () => ledger.record(input));
       if (recorded) return "refusal" in recorded.result ? recorded.result.refusal.message : undefined;
-      const delivery = await sendToOwner(ledger.folder, request);
+      const delivery = await sendToOwner(ledger.folder, redacted);
       if (delivery.delivered) return delivery.refusal;
     }
+  }
+
+  private async withoutSecrets(request: Request): Promise<Request> {
+    const { redactDeep } = await import("../host/secrets.ts");
+    const { redactorOf } = await import("../host/slots/blueprint.ts");
+    return redactDeep(request, await redactorOf(this.repository));
   }
 
   async open(run?: string, task?: string): Promise<string> {

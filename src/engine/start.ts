@@ -13,7 +13,7 @@ import { looksLikeFile, readPrd } from "../host/prd.ts";
 import { scanProject } from "../host/scan.ts";
 import { type Creation, createOrContinue } from "./create.ts";
 
-const LONGEST_GOAL = 20_000;
+export const LONGEST_GOAL = 20_000;
 const LONGEST_PATH = 4096;
 
 export { initRepository } from "../host/git/init.ts";

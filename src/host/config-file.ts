@@ -12,11 +12,12 @@ import leven from "leven";
 import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
+import { jsonExcess } from "../formats/json-limits.ts";
 import { CONFIG_SCHEMA, type Config } from "./config-schema.ts";
 import { readTextFile } from "./text-file.ts";
 
 export const CONFIG_PATH = ".stepwell/config.json";
-const MOST_BYTES = 2 ** 20;
+export const LARGEST_CONFIG = 2 ** 20;
 const MOST_SHOWN = 10;
 /** Each tells one form of a setting from the others. */
 const FORM_KEYS = ["command", "acp", "preset", "editor", "url"];
@@ -33,11 +34,13 @@ export interface ConfigFile {
 /** A project with no config file has an empty config. */
 export async function readConfig(root: string): Promise<ConfigFile> {
   const file = join(root, CONFIG_PATH);
-  return parseConfig(existsSync(file) ? await readTextFile(file, MOST_BYTES) : "");
+  return parseConfig(existsSync(file) ? await readTextFile(file, LARGEST_CONFIG) : "");
 }
 
 export function parseConfig(text: string): ConfigFile {
   const at = (offset: number): string => `${CONFIG_PATH}:${text.slice(0, offset).split(/\r\n?|\n/).length}`;
+  const excess = jsonExcess(text);
+  if (excess) throw new UserError(`${CONFIG_PATH} ${excess}. Look for brackets that are not closed.`);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {

@@ -8,12 +8,10 @@ export const MOST_JOBS = 256;
 /** Node's timers overflow past 2^31 ms, and then fire at once. */
 const LONGEST_SECONDS = 2_000_000;
 
-const text = z
-  .string()
-  .trim()
-  .min(1, "must not be empty")
-  // What a person approves must be what they see. In a Windows path, JSON also reads "\b" and "\f" so.
-  .refine((value) => printable(value) === value, "must not hold control characters");
+/** What a person approves must be what they see. In a Windows path, JSON also reads "\b" and "\f" as such. */
+const visible = (schema: z.ZodString): z.ZodString => schema.refine((value) => printable(value) === value, "must not hold control characters");
+const word = visible(z.string());
+const text = visible(z.string().trim().min(1, "must not be empty"));
 const commands = z.union([text, z.array(text)], "must be a command or a list of commands");
 const whole = (least: number) => z.int().min(least).optional();
 const seconds = z.number().positive().max(LONGEST_SECONDS).optional();
@@ -27,7 +25,7 @@ function isPattern(source: string): boolean {
   }
 }
 
-const values = z.record(z.string(), z.string()).optional();
+const values = z.record(word, word).optional();
 const acpChoices = {
   env: values.describe("Further variables. Never put a secret here."),
   mode: text.optional().describe("The ACP mode to set."),
@@ -45,7 +43,7 @@ const agent = z.union(
     }),
     z.strictObject({
       acp: z
-        .tuple([text], z.string(), 'must be a list such as ["program", "argument"]')
+        .tuple([text], word, 'must be a list such as ["program", "argument"]')
         .describe("The program of an ACP agent, and its arguments."),
       ...acpChoices,
     }),
@@ -71,7 +69,7 @@ const mcpServer = z.union(
   [
     z.strictObject({
       command: text.describe("The program of a server that speaks on stdio."),
-      args: z.array(z.string()).optional(),
+      args: z.array(word).optional(),
       env: values,
       roles: serverRoles,
     }),

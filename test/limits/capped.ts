@@ -2,12 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { installedCli } from "../support/installed-cli.ts";
 
-/** Runs the installed CLI with a heap of that many MiB, and notes the most memory that it held. */
-export async function capped(repo, heapMiB, args, input = undefined) {
+/** Runs the installed CLI with a heap of that many MiB, and notes the most memory that it held. Its input ends once it has printed `until`. */
+export async function capped(repo, heapMiB, args, { input = "", until = "" } = {}) {
   const [probe, peak] = ["peak.cjs", "peak"].map((name) => path.join(repo.scratch, name));
   const note = `require("fs").writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS))`;
   fs.writeFileSync(probe, `process.on("exit", () => ${note});`);
@@ -18,9 +17,16 @@ export async function capped(repo, heapMiB, args, input = undefined) {
     env: repo.env,
   });
   onTestFinished(() => void child.kill());
-  child.stdin.on("error", () => {}).end(input);
-  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  return { status, output: stdout + stderr, peakMiB: Math.round(Number(fs.readFileSync(peak, "utf8")) / 1024) };
+  let output = "";
+  const take = (text) => {
+    output += text;
+    if (output.includes(until)) child.stdin.end();
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", take);
+  child.stdin.on("error", () => {}).write(input);
+  take("");
+  const [status] = await once(child, "close");
+  return { status, output, peakMiB: Math.round(Number(fs.readFileSync(peak, "utf8")) / 1024) };
 }
 
 export function filesUnder(folder) {

@@ -9,6 +9,9 @@ export const PRD_LIMITS = {
   growth: 20 * 2 ** 20,
   /** In a .docx. The time that it takes to read grows with these, even if they hold no text. */
   tags: 1_000_000,
+  /** Bytes of a PDF once unpacked, pictures aside: of one part, such as a font or a page, and of all. */
+  stream: 32 * 2 ** 20,
+  streams: 256 * 2 ** 20,
 } as const;
 
 export function tooLarge(path: string, excess: string): UserError {

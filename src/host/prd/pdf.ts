@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { UserError } from "../../core/errors.ts";
 import { checkLength, PRD_LIMITS, tooLarge } from "./limits.ts";
+import { refuseHugePdf } from "./pdf-size.ts";
 
 /** PDF.js writes to `navigator` as it loads, and VS Code makes that a getter which gives nothing. */
 async function loadPdfJs(): Promise<void> {
@@ -19,6 +20,7 @@ async function loadPdfJs(): Promise<void> {
 let loaded: Promise<void> | undefined;
 
 export async function readPdf(path: string, bytes: Buffer): Promise<string> {
+  await refuseHugePdf(path, bytes);
   loaded ??= loadPdfJs();
   await loaded;
   let lacksEncoding = false;

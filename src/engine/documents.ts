@@ -21,7 +21,7 @@ const IGNORE = "../.gitignore";
 /** A repository can ship a link at any of these names, to have a file elsewhere overwritten. */
 export function refuseLinkedDocument(folder: RunFolder, name: string): void {
   const root = resolve(folder.documents, "../../..");
-  const link = linkOnTheWay(root, join(folder.documents, name));
+  const link = [name, IGNORE].map((each) => linkOnTheWay(root, join(folder.documents, each))).find(Boolean);
   if (link)
     throw new UserError(
       `${link} is a symbolic link, and Stepwell writes a run's documents through none. Remove it.`,
@@ -31,7 +31,7 @@ export function refuseLinkedDocument(folder: RunFolder, name: string): void {
 /** Makes its folder, which ignores itself in git. */
 function documentPath(folder: RunFolder, name: string): string {
   const [path, ignore] = [join(folder.documents, name), join(folder.documents, IGNORE)];
-  for (const each of [name, IGNORE]) refuseLinkedDocument(folder, each);
+  refuseLinkedDocument(folder, name);
   mkdirSync(dirname(path), { recursive: true });
   if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
   return path;

@@ -3,6 +3,8 @@ export const PLAN_LIMITS = {
   lines: 2_000_000,
   files: 10_000,
   tasks: 100_000,
+  /** Headings and checkboxes, which are counted before anything is built of them. */
+  entries: 300_000,
   nesting: 20,
   links: 1_000_000,
   /** Characters of parents' text, counted once for each item or phase that repeats it. */

@@ -54,11 +54,28 @@ const TICK = /[xXｘＸ×✓✔✅√☑☒]/;
 const RULE = /^(?:[-*_] ?){3,80}$/;
 const KEY = /^["']?([\w-]{1,64})["']?\s{0,8}[:：](.*)$/;
 
-export function readMarkdown({ file, text }: Source): Document {
+const ENTRY = /^[ \t]{0,80}(?:#|(?:[-*+]|\d{1,9}[.)]) \[.?\])/gm;
+
+/** The files of one plan share its limits. */
+export function readMarkdownFiles(sources: readonly Source[]): Document[] {
+  const limit = (pattern: RegExp, what: string, most: number): void => {
+    let count = 0;
+    for (const { file, text } of sources)
+      for (const _ of text.matchAll(pattern)) if (++count > most) throw new Refusal(tooMany(what, most), { file });
+  };
+  limit(/\r\n?|\n/g, "lines", PLAN_LIMITS.lines);
+  limit(ENTRY, "headings and checkboxes", PLAN_LIMITS.entries);
+  return sources.map(documentOf);
+}
+
+export function readMarkdown(source: Source): Document {
+  return readMarkdownFiles([source])[0] as Document;
+}
+
+function documentOf({ file, text }: Source): Document {
   // Text pasted from a terminal or a web page brings colour codes and no-break spaces, which break commands.
   const plain = printable(text.replace(/\r\n?/g, "\n")).replaceAll("\u00a0", " ");
-  const raws = plain.replace(/^\ufeff/, "").split("\n", PLAN_LIMITS.lines + 1);
-  if (raws.length > PLAN_LIMITS.lines) throw new Refusal(tooMany("lines", PLAN_LIMITS.lines), { file });
+  const raws = plain.replace(/^\ufeff/, "").split("\n");
   const lines = raws.map(readLine);
   const frontMatter = takeFrontMatter(lines);
   const document: Document = { file, frontMatter, lines, root: section(0), problems: [] };

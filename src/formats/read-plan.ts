@@ -7,7 +7,7 @@ import { type Draft, type Importer, isWork, itemsOf, warning } from "./imported/
 import { Json } from "./imported/json.ts";
 import { isJson, JSON_IMPORTERS, MARKDOWN_IMPORTERS } from "./importers.ts";
 import { Refusal } from "./limits.ts";
-import { type Document, readMarkdown, type Source } from "./markdown.ts";
+import { type Document, readMarkdownFiles, type Source } from "./markdown.ts";
 import { speckit } from "./speckit.ts";
 import { stepwell } from "./stepwell/read.ts";
 
@@ -44,7 +44,7 @@ export function readPlan(sources: readonly Source[], options: ReadOptions): Read
   };
   try {
     const text = sources[0]?.text ?? "";
-    const documents = isJson(options.path, text) ? undefined : sources.map(readMarkdown);
+    const documents = isJson(options.path, text) ? undefined : readMarkdownFiles(sources);
     const reading = documents ? readDocuments(documents) : readAs(JSON_IMPORTERS, new Json(text));
     const found = (documents ?? []).flatMap((document) => document.problems);
     return {

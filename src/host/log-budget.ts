@@ -35,7 +35,7 @@ export class Budget {
       if (isNeeded(path) || stats.size <= REMOVED.length) continue;
       await rm(path);
       if (/\.log(?:\.gz)?$/.test(path)) await writeFile(path.replace(/\.gz$/, ""), REMOVED, { mode: 0o600 });
-      excess -= stats.size;
+      excess -= stats.size - REMOVED.length;
     }
   }
 }

@@ -34,6 +34,8 @@ export function looksLikeFile(word: string): boolean {
 /** The text is Markdown where the source has structure. Whatever stands in the way is a `UserError`. */
 export async function readPrd(path: string): Promise<{ title: string; text: string }> {
   const source = await extract(path);
+  // Before it is split into lines, with room for the padding that is taken off them.
+  checkLength(path, source.length / 4);
   const lines = source.split(/\r\n?|[\n\f]/).map((line) => printable(line).trimEnd());
   const text = lines.join("\n").replace(/^\n+/, "").trimEnd();
   if (!text)

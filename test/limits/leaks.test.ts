@@ -5,9 +5,9 @@ import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { printable } from "../../src/core/text.ts";
 import { openProject } from "../../src/engine/project.ts";
-import { sendToInbox } from "../../src/host/inbox.ts";
+import { sendToOwner } from "../../src/host/inbox.ts";
 import { office } from "../support/intake.ts";
-import { awaits, planOf, RESOURCES, raises, says, scenario, stage, until, writes } from "../support/scenario.ts";
+import { planOf, RESOURCES, says, scenario, stage, until, writes } from "../support/scenario.ts";
 import { capped, filesUnder } from "./capped.ts";
 
 vi.mock("../../src/host/inbox.ts", { spy: true });
@@ -94,11 +94,11 @@ test("from the request to the pull request, no key that anyone says or prints is
     },
     check: `${PRINTS.trim()}; test ! -e bad`,
     options: { yes: true, setup: PRINTS.trim(), research: true, jobs: 1 },
-    config: { limits: { retriesPerClass: 0 } },
     analyst: PRINTS + says({ title: ALL, requirements: [{ text: ALL }], decisions: [ALL], small: false }),
     researcher: PRINTS + says({ summary: ALL, stack: ALL, pitfalls: [ALL], sources: [ALL] }),
     planner: PRINTS + says({ plan: planOf({ 1.1: { title: `Use ${ALL}`, covers: "R1", spec: ALL } }) }),
     implementer: [
+      PRINTS + writes("bad"),
       PRINTS + writes("bad"),
       `${PRINTS}rm bad\n${writes("a")}${says({ outcome: "done", summary: ALL, commitMessage: `Add a\n\n${ALL}`, tryByHand: [ALL] })}`,
     ],
@@ -124,14 +124,14 @@ test("from the request to the pull request, no key that anyone says or prints is
   ];
   const input = messages.map((each) => `${JSON.stringify({ jsonrpc: "2.0", ...each })}\n`).join("");
   shown.mcp = (await capped(run.repo, 256, ["mcp"], { input, until: '"id":2' })).output;
-  expect(shown.mcp).toContain("[redacted]");
+  expect(shown.mcp).toMatch(/Use \W+redacted/);
   expect(leaks(run, shown)).toEqual([]);
 }, 300_000);
 
 test("a key in a plan, a note or an agent's activity reaches no file, whoever owns the run", async () => {
   const run = await stage({
     ...planted,
-    tasks: { 1: { spec: `Log in with ${KEYS.yaml}`, does: `${PRINTS}echo; echo "Using ${KEYS.yaml}"\n${raises("working")}${awaits("go")}${writes("a")}` } },
+    tasks: { 1: { spec: `Log in with ${KEYS.yaml}`, does: `${PRINTS}while sleep 0.1; do echo "Using ${KEYS.yaml}"; done` } },
   });
   await run.create();
   await run.project.steer(run.id, { type: "amend", text: ALL });
@@ -145,7 +145,7 @@ test("a key in a plan, a note or an agent's activity reaches no file, whoever ow
   const other = await openProject(run.repo.root, { resources: RESOURCES, env: run.repo.env });
   await other.steer(run.id, { type: "note", task: "1", text: ALL });
   // The file is gone as soon as it is answered.
-  const inbox = JSON.stringify(vi.mocked(sendToInbox).mock.calls);
+  const inbox = JSON.stringify(vi.mocked(sendToOwner).mock.calls);
   expect(inbox).toContain("[redacted]");
   stop.abort();
   await driving;

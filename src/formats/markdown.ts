@@ -61,7 +61,8 @@ export function readMarkdownFiles(sources: readonly Source[]): Document[] {
   const limit = (pattern: RegExp, what: string, most: number): void => {
     let count = 0;
     for (const { file, text } of sources)
-      for (const _ of text.matchAll(pattern)) if (++count > most) throw new Refusal(tooMany(what, most), { file });
+      for (const _ of text.matchAll(pattern))
+        if (++count > most) throw new Refusal(tooMany(what, most), { file });
   };
   limit(/\r\n?|\n/g, "lines", PLAN_LIMITS.lines);
   limit(ENTRY, "headings and checkboxes", PLAN_LIMITS.entries);

@@ -9,7 +9,8 @@ export const MOST_JOBS = 256;
 const LONGEST_SECONDS = 2_000_000;
 
 /** What a person approves must be what they see. In a Windows path, JSON also reads "\b" and "\f" as such. */
-const visible = (schema: z.ZodString): z.ZodString => schema.refine((value) => printable(value) === value, "must not hold control characters");
+const visible = (schema: z.ZodString): z.ZodString =>
+  schema.refine((value) => printable(value) === value, "must not hold control characters");
 const word = visible(z.string());
 const text = visible(z.string().trim().min(1, "must not be empty"));
 const commands = z.union([text, z.array(text)], "must be a command or a list of commands");

@@ -12,11 +12,19 @@ import { folderWith } from "../support/folder.ts";
 import { planOf, says, scenario, stage, writes } from "../support/scenario.ts";
 import { filesUnder } from "./capped.ts";
 
-const CANARIES = { "junit.xml": "canary", "report.md": "canary", "local.json": "canary", "phases/1.md": "canary" };
+const CANARIES = {
+  "junit.xml": "canary",
+  "report.md": "canary",
+  "local.json": "canary",
+  "phases/1.md": "canary",
+};
 const outside = (repo, name = "") => path.join(repo.scratch, "outside", name);
-const plant = (repo) => repo.write(Object.fromEntries(Object.entries(CANARIES).map(([name, text]) => [outside(repo, name), text])));
+const plant = (repo) =>
+  repo.write(Object.fromEntries(Object.entries(CANARIES).map(([name, text]) => [outside(repo, name), text])));
 const canaries = (repo) =>
-  Object.fromEntries(filesUnder(outside(repo)).map((file) => [path.relative(outside(repo), file), repo.read(file)]));
+  Object.fromEntries(
+    filesUnder(outside(repo)).map((file) => [path.relative(outside(repo), file), repo.read(file)]),
+  );
 
 function link(repo, name, target) {
   fs.mkdirSync(path.dirname(path.join(repo.root, name)), { recursive: true });
@@ -35,7 +43,9 @@ test.each([
 });
 
 test("a link among a run's documents has nothing deleted or overwritten through it", async () => {
-  const run = await stage({ before: (repo) => [plant(repo), link(repo, ".stepwell/runs/add-a/phases", "phases")] });
+  const run = await stage({
+    before: (repo) => [plant(repo), link(repo, ".stepwell/runs/add-a/phases", "phases")],
+  });
   await run.start("Add a", { quick: true });
   expect(JSON.stringify(run.gate)).toContain("is a symbolic link");
   expect(canaries(run.repo)).toEqual(CANARIES);
@@ -44,7 +54,12 @@ test("a link among a run's documents has nothing deleted or overwritten through 
 test("links that an agent leaves lead no write out of its slot, nor out of the slot that checks it", async () => {
   const run = await scenario({
     files: { ".gitignore": "local.json\n", ".worktreeinclude": "local.json\n" },
-    config: { checks: ["reports/*.xml", "reports", "reports/junit.xml"].map((report) => ({ command: `true ${report}`, report })) },
+    config: {
+      checks: ["reports/*.xml", "reports", "reports/junit.xml"].map((report) => ({
+        command: `true ${report}`,
+        report,
+      })),
+    },
     before(repo) {
       plant(repo);
       repo.write({ "settings/local.json": "{}", ".git/hooks/post-commit": "#!/bin/sh\n" });
@@ -52,7 +67,7 @@ test("links that an agent leaves lead no write out of its slot, nor out of the s
     },
     options: { jobs: 1 },
     tasks: {
-      1: 'rm -rf settings .git; for name in settings reports .git; do node -e "fs.symlinkSync(process.env.OUTSIDE, \'$name\')"; done',
+      1: "rm -rf settings .git; for name in settings reports .git; do node -e \"fs.symlinkSync(process.env.OUTSIDE, '$name')\"; done",
       2: { requires: "1", does: writes("b") },
     },
   });
@@ -63,9 +78,28 @@ test("links that an agent leaves lead no write out of its slot, nor out of the s
 test("no report glob names a file outside the slot or in its git folder", async () => {
   const root = folderWith({ "out/a.xml": "", "slot/.git/a.xml": "", "slot/in/a.xml": "" });
   const slot = path.join(root, "slot");
-  for (const [name, target] of [["link", "../out"], ["in/link", "../../out"], ["git", ".git"]])
+  for (const [name, target] of [
+    ["link", "../out"],
+    ["in/link", "../../out"],
+    ["git", ".git"],
+  ])
     fs.symlinkSync(target, path.join(slot, name));
-  const step = fc.constantFrom("..", ".", "", "*", "**", "in", "out", "slot", "link", "git", ".git", "a.xml", "{..,in}", root);
+  const step = fc.constantFrom(
+    "..",
+    ".",
+    "",
+    "*",
+    "**",
+    "in",
+    "out",
+    "slot",
+    "link",
+    "git",
+    ".git",
+    "a.xml",
+    "{..,in}",
+    root,
+  );
   const found = new Set();
   const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 4 }), async (steps) => {
     for (const file of await reportFiles(slot, steps.join("/") || ".")) found.add(fs.realpathSync(file));
@@ -100,7 +134,10 @@ test.each([
 });
 
 test("any title gives a run's name that is one plain step of a path and of a ref", () => {
-  const piece = fc.oneof(fc.constantFrom("..", "/", "\\", "-", ".lock", "@{", "℀", "․․", "CON", "\0"), fc.string({ unit: "binary" }));
+  const piece = fc.oneof(
+    fc.constantFrom("..", "/", "\\", "-", ".lock", "@{", "℀", "․․", "CON", "\0"),
+    fc.string({ unit: "binary" }),
+  );
   const property = fc.property(fc.array(piece), (pieces) => {
     expect(slugOf(pieces.join(""))).toMatch(/^[\p{L}\p{N}][\p{L}\p{M}\p{N}-]{0,39}$/u);
   });
@@ -112,7 +149,12 @@ test("ids, titles, files and results stay text in paths, refs, git's arguments, 
   const text = `--output=../outside/x; \`touch "$FLAGS/ran"\` {% include "none" %} {{ goal }}`;
   const run = await scenario({
     planAt: "prd.json",
-    files: { "prd.json": JSON.stringify({ project: text, userStories: [{ id, title: text, description: text, priority: 1, passes: false }] }) },
+    files: {
+      "prd.json": JSON.stringify({
+        project: text,
+        userStories: [{ id, title: text, description: text, priority: 1, passes: false }],
+      }),
+    },
     before: plant,
     check: "true",
     implementer: `printf %s "$STEPWELL_TASK" > id\n${writes("--all")}${says({ outcome: "done", commitMessage: text, resolved: [id], tasks: [id] })}`,
@@ -127,7 +169,9 @@ const RUNS = 'touch "$FLAGS/ran"';
 
 test("approval shows each command whole: far along a line, past many tasks, and of a task not selected", async () => {
   const long = `true ${"a".repeat(3000)}; ${RUNS}`;
-  const tasks = Object.fromEntries(Array.from({ length: 70 }, (_, at) => [at + 1, { verify: `true ${at + 1}` }]));
+  const tasks = Object.fromEntries(
+    Array.from({ length: 70 }, (_, at) => [at + 1, { verify: `true ${at + 1}` }]),
+  );
   const run = await scenario({
     tasks: { ...tasks, 71: { verify: long }, 72: { verify: `true \u001b]; ${RUNS} #\u0007 72` } },
     options: { yes: false, only: ["1"] },
@@ -140,7 +184,9 @@ test("approval shows each command whole: far along a line, past many tasks, and 
 
 test("a check that an edit changes only by a line break is shown again before it runs", async () => {
   const plan = (check) => `${planOf({ 1: {} })}\n### 2 Second\n- verify:\n  \`\`\`\n  ${check}\n  \`\`\`\n`;
-  const run = await (await stage({ plan: plan(`true || false\n  true # ${RUNS}`), options: { yes: true } })).create();
+  const run = await (
+    await stage({ plan: plan(`true || false\n  true # ${RUNS}`), options: { yes: true } })
+  ).create();
   fs.writeFileSync(run.plan, plan(`true || false\n  true #\n  ${RUNS}`));
   await run.drive();
   expect([run.gate?.kind, run.flagged("ran")]).toEqual(["plan-changed", false]);

@@ -12,10 +12,14 @@ export async function capped(repo, heapMiB, args, { input = "", until = "" } = {
   fs.writeFileSync(probe, `process.on("exit", () => ${note});`);
   fs.writeFileSync(peak, "NaN");
   const cli = fs.realpathSync(await installedCli());
-  const child = spawn(process.execPath, [`--max-old-space-size=${heapMiB}`, "--require", probe, cli, ...args], {
-    cwd: repo.root,
-    env: repo.env,
-  });
+  const child = spawn(
+    process.execPath,
+    [`--max-old-space-size=${heapMiB}`, "--require", probe, cli, ...args],
+    {
+      cwd: repo.root,
+      env: repo.env,
+    },
+  );
   onTestFinished(() => void child.kill());
   let output = "";
   const take = (text) => {

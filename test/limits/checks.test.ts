@@ -22,7 +22,8 @@ test("no new failure is excused for standing early in a long stderr, or past wha
   const cut = () => seen(1, ["error: old\n", TOO_MUCH]);
   expect([
     judge("tolerated", await seen(1, [], ["fine\n", "error: old\n"]), old).status,
-    judge("tolerated", await seen(1, [], ["error: new\n", "fine\n".repeat(20_000), "error: old\n"]), old).status,
+    judge("tolerated", await seen(1, [], ["error: new\n", "fine\n".repeat(20_000), "error: old\n"]), old)
+      .status,
     judge("tolerated", await cut(), await cut()).status,
     judge(undefined, await seen(0, ["1..2\nnot ok 1\n", TOO_MUCH]), undefined).status,
   ]).toEqual(["already-failing", "failed", "failed", "failed"]);
@@ -33,7 +34,10 @@ test.each([
   ["tests in JUnit", () => `<testsuite>${"<testcase/>".repeat(REPORT_LIMITS.tests + 1)}</testsuite>`],
   ["levels", () => `${"<testsuite>".repeat(REPORT_LIMITS.nesting + 1)}</testsuite>`],
   ["repeats of a long name in TAP", () => `1..1\n# ${"a".repeat(2 ** 20)}\n${"ok 1 b\n".repeat(10_000)}`],
-  ["repeats of a long name in JUnit", () => `<testsuite name="${"a".repeat(2 ** 20)}">${'<testcase name="b"/>'.repeat(10_000)}</testsuite>`],
+  [
+    "repeats of a long name in JUnit",
+    () => `<testsuite name="${"a".repeat(2 ** 20)}">${'<testcase name="b"/>'.repeat(10_000)}</testsuite>`,
+  ],
 ])("a report with too many %s is refused", (_, text) => {
   expect(() => parseTestReport(text())).toThrow(ReportTooLarge);
 });

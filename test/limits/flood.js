@@ -15,7 +15,8 @@ async function flood(stream, pieceAt) {
 const message = (fields) => `${JSON.stringify({ jsonrpc: "2.0", ...fields })}\n`;
 const update = (fields) => message({ method: "session/update", params: { sessionId: "s", update: fields } });
 const said = update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: endless } });
-const unended = (at) => update({ sessionUpdate: "tool_call", toolCallId: `c${at}`, title: "Think", rawInput: { endless } });
+const unended = (at) =>
+  update({ sessionUpdate: "tool_call", toolCallId: `c${at}`, title: "Think", rawInput: { endless } });
 
 async function turn(server) {
   if (way === "acp-endless") await flood(process.stdout, () => endless);
@@ -30,7 +31,11 @@ async function turn(server) {
       "content-type": "application/json",
       accept: "application/json, text/event-stream",
     },
-    body: message({ id: 1, method: "tools/call", params: { name: "submit_result", arguments: { outcome: "done" } } }),
+    body: message({
+      id: 1,
+      method: "tools/call",
+      params: { name: "submit_result", arguments: { outcome: "done" } },
+    }),
   });
 }
 
@@ -40,7 +45,12 @@ async function serve() {
     const { id, method, params } = JSON.parse(line);
     if (method === "session/new") [server] = params.mcpServers;
     if (method === "session/prompt") await turn(server);
-    const result = { protocolVersion: 1, agentCapabilities: { mcpCapabilities: { http: true } }, sessionId: "s", stopReason: "end_turn" };
+    const result = {
+      protocolVersion: 1,
+      agentCapabilities: { mcpCapabilities: { http: true } },
+      sessionId: "s",
+      stopReason: "end_turn",
+    };
     if (method && id !== undefined) process.stdout.write(message({ id, result }));
   }
 }

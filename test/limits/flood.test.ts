@@ -17,8 +17,14 @@ const once = (name, command) => `if mkdir "$FLAGS/${name}" 2>/dev/null; then ${c
 
 const commandAgent = { agent: "own", agents: { own: { command: "agent" } } };
 test.each([
-  ["a command agent, in lines and in one line", { config: commandAgent, tasks: { 1: `${flood("lines both")}\n${writes("a")}` } }],
-  ["an ACP agent, in messages, tool calls and stderr", { config: { agent: "own", agents: { own: { acp: ["node", SCRIPT, "acp"] } } } }],
+  [
+    "a command agent, in lines and in one line",
+    { config: commandAgent, tasks: { 1: `${flood("lines both")}\n${writes("a")}` } },
+  ],
+  [
+    "an ACP agent, in messages, tool calls and stderr",
+    { config: { agent: "own", agents: { own: { acp: ["node", SCRIPT, "acp"] } } } },
+  ],
   [
     "a failing check",
     { config: { ...commandAgent, checks: [once("check", `${flood("lines both")}; exit 1`)] } },
@@ -44,13 +50,21 @@ test.each([
     expect(diskMiB).toBeLessThan((2 * MOST_LOG_BYTES) / 2 ** 20 + 1);
     expect(peakMiB).toBeLessThan(3 * HEAP_MIB);
     if (process.env.STEPWELL_FLOOD_MIB)
-      console.log(`${name}: ${peakMiB} MiB of memory, ${diskMiB.toFixed(1)} MiB of disk, ${Date.now() - began} ms`);
+      console.log(
+        `${name}: ${peakMiB} MiB of memory, ${diskMiB.toFixed(1)} MiB of disk, ${Date.now() - began} ms`,
+      );
   },
   TIMEOUT,
 );
 
 test("an ACP agent that never ends a message is ended, with the reason", async () => {
-  const agent = { kind: "acp", name: "own", command: "node", args: [SCRIPT, "acp-endless"], env: { FLOOD_MIB } };
+  const agent = {
+    kind: "acp",
+    name: "own",
+    command: "node",
+    args: [SCRIPT, "acp-endless"],
+    env: { FLOOD_MIB },
+  };
   expect((await createBench().dispatch(agent)).ending).toMatchObject({
     message: "own sent a message of more than 32 MiB, and was ended.",
   });

@@ -17,13 +17,21 @@ const HEAD = "---\nstepwell: 1\n---\n# A\n## Phase 1: A\n";
 
 function packedPdf() {
   const packed = deflateSync(Buffer.alloc(PRD_LIMITS.stream + 1, " ")).toString("latin1");
-  return Buffer.from(`%PDF-1.4\n1 0 obj\n<< /Filter /FlateDecode >>\nstream\n${packed}\nendstream\nendobj\n`, "latin1");
+  return Buffer.from(
+    `%PDF-1.4\n1 0 obj\n<< /Filter /FlateDecode >>\nstream\n${packed}\nendstream\nendobj\n`,
+    "latin1",
+  );
 }
 
 const inspect = (name, content, message) => [name, ["inspect", name], content, message];
 const AGENT = ["--agent-command", "false"];
 const start = (name, content, message) => [name, ["start", name, ...AGENT], content, message];
-const config = (content, message) => [".stepwell/config.json", ["run", "plan.md", ...AGENT], content, message];
+const config = (content, message) => [
+  ".stepwell/config.json",
+  ["run", "plan.md", ...AGENT],
+  content,
+  message,
+];
 
 test.each([
   inspect("huge.md", GIGABYTE, "larger than 32 MiB"),
@@ -31,7 +39,11 @@ test.each([
   inspect("own.md", () => HEAD + "### Task\n".repeat(15 * past), "which is the limit"),
   inspect("list.md", () => "- [ ] Add\n".repeat(15 * past), "which is the limit"),
   inspect("more.md", () => "- [ ] Add\n".repeat(past), "more than 100,000"),
-  inspect("deep.md", () => Array.from({ length: 2000 }, (_, at) => `${"  ".repeat(at)}- [ ] Add\n`).join(""), "nested more than 20"),
+  inspect(
+    "deep.md",
+    () => Array.from({ length: 2000 }, (_, at) => `${"  ".repeat(at)}- [ ] Add\n`).join(""),
+    "nested more than 20",
+  ),
   inspect("deep.json", () => `{"tasks":${"[".repeat(2 ** 24)}`, "nested too deeply"),
   inspect("wide.json", () => `{"tasks":[${"0,".repeat(15_000_000)}0]}`, "keys and values"),
   start("huge.pdf", GIGABYTE, "larger than 50 MiB"),

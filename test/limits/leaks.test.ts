@@ -55,14 +55,19 @@ const planted = {
 
 function holdsKey(text) {
   const encoded = text.replaceAll("\n", "").match(/[A-Za-z0-9+/]{20,}/g) ?? [];
-  const decoded = encoded.flatMap((run) => [0, 1, 2, 3].map((at) => Buffer.from(run.slice(at), "base64").toString()));
+  const decoded = encoded.flatMap((run) =>
+    [0, 1, 2, 3].map((at) => Buffer.from(run.slice(at), "base64").toString()),
+  );
   return [printable(text.replaceAll(/\\u001b/g, "\u001b")), ...decoded].some((each) => each.includes(CORE));
 }
 
 /** The names of the places that hold a key. */
 function leaks({ repo }, more = {}) {
   const files = [".git/stepwell", ".stepwell"].flatMap((folder) => filesUnder(path.join(repo.root, folder)));
-  const objects = execFileSync("git", ["cat-file", "--batch-all-objects", "--batch"], { cwd: repo.root, env: repo.env });
+  const objects = execFileSync("git", ["cat-file", "--batch-all-objects", "--batch"], {
+    cwd: repo.root,
+    env: repo.env,
+  });
   const places = {
     ...Object.fromEntries(files.map((file) => [path.relative(repo.root, file), repo.read(file)])),
     objects: objects.toString(),
@@ -74,7 +79,9 @@ function leaks({ repo }, more = {}) {
 }
 
 test("the search finds a key in each spelling that is planted", () => {
-  const lines = execFileSync(process.execPath, ["-e", PRINTER], { encoding: "utf8", stdio: "pipe" }).split("\n");
+  const lines = execFileSync(process.execPath, ["-e", PRINTER], { encoding: "utf8", stdio: "pipe" }).split(
+    "\n",
+  );
   expect([...lines.slice(0, 4), lines.slice(4, 6).join("\n")].map(holdsKey)).toEqual(Array(5).fill(true));
 });
 
@@ -119,7 +126,11 @@ test("from the request to the pull request, no key that anyone says or prints is
     shown[args[0]] = output;
   }
   const messages = [
-    { id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "a", version: "1" } } },
+    {
+      id: 1,
+      method: "initialize",
+      params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "a", version: "1" } },
+    },
     { id: 2, method: "tools/call", params: { name: "report", arguments: {} } },
   ];
   const input = messages.map((each) => `${JSON.stringify({ jsonrpc: "2.0", ...each })}\n`).join("");
@@ -131,7 +142,12 @@ test("from the request to the pull request, no key that anyone says or prints is
 test("a key in a plan, a note or an agent's activity reaches no file, whoever owns the run", async () => {
   const run = await stage({
     ...planted,
-    tasks: { 1: { spec: `Log in with ${KEYS.yaml}`, does: `${PRINTS}while sleep 0.1; do echo "Using ${KEYS.yaml}"; done` } },
+    tasks: {
+      1: {
+        spec: `Log in with ${KEYS.yaml}`,
+        does: `${PRINTS}while sleep 0.1; do echo "Using ${KEYS.yaml}"; done`,
+      },
+    },
   });
   await run.create();
   await run.project.steer(run.id, { type: "amend", text: ALL });
@@ -145,7 +161,7 @@ test("a key in a plan, a note or an agent's activity reaches no file, whoever ow
   const other = await openProject(run.repo.root, { resources: RESOURCES, env: run.repo.env });
   await other.steer(run.id, { type: "note", task: "1", text: ALL });
   // The file is gone as soon as it is answered.
-  const inbox = JSON.stringify(vi.mocked(sendToOwner).mock.calls);
+  const inbox = JSON.stringify(vi.mocked(sendToOwner).mock.calls.map(([, request]) => request));
   expect(inbox).toContain("[redacted]");
   stop.abort();
   await driving;

@@ -6,11 +6,19 @@ import { MOST_RESULT_BYTES } from "../../src/agents/validate.ts";
 
 async function serve() {
   const submitted = [];
-  const server = await serveResultTool("implementer", (given) => ({ accepted: submitted.push(given) > 0, text: "" }));
+  const server = await serveResultTool("implementer", (given) => ({
+    accepted: submitted.push(given) > 0,
+    text: "",
+  }));
   onTestFinished(server.close);
   const token = server.address.headers[0].value;
   async function post(headers = {}, summary = "") {
-    const all = { authorization: token, "content-type": "application/json", accept: "application/json, text/event-stream", ...headers };
+    const all = {
+      authorization: token,
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+      ...headers,
+    };
     const request = http.request(server.address.url, {
       method: "POST",
       agent: false,
@@ -46,7 +54,11 @@ test("only its own token is taken: not a wrong one, another context's or an earl
 
 test("a browser is refused even with the token", async () => {
   const server = await serve();
-  for (const headers of [{ origin: "https://example.invalid" }, { origin: "null" }, { host: "example.invalid" }])
+  for (const headers of [
+    { origin: "https://example.invalid" },
+    { origin: "null" },
+    { host: "example.invalid" },
+  ])
     expect(await server.post(headers)).toBe(403);
   expect(server.submitted).toEqual([]);
 });

@@ -15,7 +15,10 @@ export async function refuseHugePdf(path: string, bytes: Buffer): Promise<void> 
       if (++pages > MOST_PAGE_OBJECTS) throw tooLarge(path, `has more than ${PRD_LIMITS.pages} pages`);
   };
   const tooMuch = (): Error =>
-    tooLarge(path, `unpacks to more than ${PRD_LIMITS.stream / 2 ** 20} MiB in one part or ${PRD_LIMITS.streams / 2 ** 20} MiB in all`);
+    tooLarge(
+      path,
+      `unpacks to more than ${PRD_LIMITS.stream / 2 ** 20} MiB in one part or ${PRD_LIMITS.streams / 2 ** 20} MiB in all`,
+    );
   countPages(bytes);
   let unpacked = 0;
   for (const { dictionary, content } of streamsOf(bytes)) {
@@ -39,7 +42,10 @@ function* streamsOf(bytes: Buffer): Generator<{ dictionary: string; content: Buf
     const end = text.indexOf("endstream", opening.lastIndex);
     if (end < 0) return;
     const before = text.slice(Math.max(0, found.index - LONGEST_DICTIONARY), found.index);
-    yield { dictionary: before.slice(before.lastIndexOf("endobj") + 1), content: bytes.subarray(opening.lastIndex, end) };
+    yield {
+      dictionary: before.slice(before.lastIndexOf("endobj") + 1),
+      content: bytes.subarray(opening.lastIndex, end),
+    };
     opening.lastIndex = end;
   }
 }

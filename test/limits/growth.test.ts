@@ -30,6 +30,12 @@ test("a change of 30,000 files is inspected, and what is said of it is bounded",
     added: ["<<<<<<< ours"],
     removed: [],
   }));
-  const { faults, outside } = inspectChange({ changes, declared: ["src/**"], existing: [], checkCommands: ["npm test"], findSecret });
+  const { faults, outside } = inspectChange({
+    changes,
+    declared: ["src/**"],
+    existing: [],
+    checkCommands: ["npm test"],
+    findSecret,
+  });
   expect([faults.length, outside]).toEqual([100, []]);
 });

@@ -22,11 +22,17 @@ const UNITS = { KiB: 2 ** 10, MiB: 2 ** 20 };
 
 test("the manual's table of limits is what the code holds", () => {
   const page = fs.readFileSync(new URL("../../docs/reliability/limits.md", import.meta.url), "utf8");
-  const rows = page.match(/^\| Input .*(?:\n\|.*)+/m)[0].split("\n").slice(2);
+  const rows = page
+    .match(/^\| Input .*(?:\n\|.*)+/m)[0]
+    .split("\n")
+    .slice(2);
   const stated = rows.map((row) => {
     const [, input, limits] = row.split("|");
     const numbers = [...limits.matchAll(/(\d[\d,]*\d|\d) ?(KiB|MiB)?/g)];
-    return [input.trim(), numbers.map(([, digits, unit]) => Number(digits.replaceAll(",", "")) * (UNITS[unit] ?? 1))];
+    return [
+      input.trim(),
+      numbers.map(([, digits, unit]) => Number(digits.replaceAll(",", "")) * (UNITS[unit] ?? 1)),
+    ];
   });
   expect(Object.fromEntries(stated)).toEqual({
     Plan: Object.values(PLAN_LIMITS),

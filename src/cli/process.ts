@@ -10,6 +10,8 @@ export async function runAndExit(command: () => Promise<ExitStatus>): Promise<ne
   // A reader that went away (`| head`, a closed terminal) must not end a run halfway through a step.
   for (const stream of streams) stream.on("error", () => {});
   process.on("uncaughtException", (error) => process.exit(reportFailure(error, json)));
+  // A write past a limit on file size must fail with its message. write-file-atomic would otherwise let it kill us.
+  process.on("SIGXFSZ", () => {});
 
   // Some pseudo-terminals report a size of zero, in which nothing could be drawn.
   if (process.stdout.isTTY) {

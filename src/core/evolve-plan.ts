@@ -1,8 +1,8 @@
 // Folds changes to the plan, and to how its tasks form units.
-import type { Grouping } from "./events.ts";
+import type { Event, Grouping } from "./events.ts";
 import { higherLevel, isImported, type Level, type Plan, type Task } from "./plan.ts";
 import { addToSchedule, rebuildSchedule } from "./schedule.ts";
-import { type State, type Unit, unitOf } from "./state.ts";
+import { phaseOf, type State, type Unit, unitOf } from "./state.ts";
 import { noUsage } from "./usage.ts";
 
 export function freshLadder(from = 0): Unit["ladder"] {
@@ -26,6 +26,18 @@ export function setPlan(state: State, plan: Plan): void {
       },
     ]),
   );
+}
+
+export function revisePlan(state: State, event: Extract<Event, { type: "plan-revised" }>): void {
+  const dropped = new Set(event.dropped);
+  setPlan(state, event.plan);
+  for (const id of event.groups.flatMap((group) => group.tasks)) {
+    const phase = phaseOf(state, state.tasks.get(id)?.phase);
+    Object.assign(phase, { checked: false, onCourse: false, handedOff: false });
+  }
+  for (const unit of state.units.values())
+    if (!dropped.has(unit.id)) unit.tasks = unit.tasks.map(({ id }) => state.tasks.get(id) as Task);
+  regroup(state, event.dropped, event.groups);
 }
 
 export function addTask(state: State, task: Task): void {

@@ -1,5 +1,5 @@
 import type { Event, RunCreated } from "./events.ts";
-import { addTask, regroup, setPlan } from "./evolve-plan.ts";
+import { addTask, regroup, revisePlan, setPlan } from "./evolve-plan.ts";
 import { evolvePlanning } from "./evolve-planning.ts";
 import { endUrgency, evolveUnit } from "./evolve-units.ts";
 import type { Gate } from "./gates.ts";
@@ -106,12 +106,7 @@ function evolveRun(state: State, event: Exclude<Event, { unit: string }>, at: nu
       state.planFiles = event.files ?? state.planFiles;
       return;
     case "plan-revised":
-      setPlan(state, event.plan);
-      for (const id of event.groups.flatMap((group) => group.tasks)) {
-        const phase = phaseOf(state, state.tasks.get(id)?.phase);
-        Object.assign(phase, { checked: false, onCourse: false, handedOff: false });
-      }
-      regroup(state, event.dropped, event.groups);
+      revisePlan(state, event);
       state.audited = undefined;
       return;
     case "task-added":

@@ -4,7 +4,9 @@ import type { CheckResult } from "../../src/core/checks.ts";
 import { judge, type Observation } from "../../src/core/judge.ts";
 import { next } from "../../src/core/next.ts";
 import { changedFields } from "../../src/core/revision.ts";
-import { settingsWith } from "./fixtures.ts";
+import type { EditedPlan } from "../../src/core/steps.ts";
+import { runView } from "../../src/core/views/run.ts";
+import { planOf, settingsWith } from "./fixtures.ts";
 import { SHAPES } from "./shapes.ts";
 import { smoothly } from "./smooth.ts";
 import { World } from "./world.ts";
@@ -225,4 +227,53 @@ test("a task that must go first, and whose change the tip already has, lets the 
   answer(world, "base-red", "fix");
 
   expect(world.state.ended?.outcome).toBe("completed");
+});
+
+test("a task that was moved behind one that had gone without it does not deadlock that one's retry", () => {
+  const [first, second] = SHAPES.chain(2).tasks;
+  const moved = [
+    { ...second, requires: [] },
+    { ...first, requires: [{ id: "t2", gate: "checkpoint" }] },
+  ];
+  let edited: EditedPlan | undefined;
+  const world = new World(SHAPES.chain(2), settingsWith(), (step, state, now) => {
+    const report = (outcome) => ({ ms: 1, report: { type: "outcome", step: step.id, outcome } });
+    if (step.kind === "prepare")
+      return report({ work: { commit: "revert", parent: step.tip }, files: [], conflicts: [] });
+    if (step.kind === "preflight" && edited && state.source.digest !== edited.digest)
+      return report({ edited, findings: [] });
+    const flight = smooth(step, state, now);
+    if (step.kind === "implement" && step.units[0] === "t1" && !edited)
+      Object.assign(flight.report.outcome.ending.result, { outcome: "blocked", question: "Which?" });
+    return flight;
+  }).run();
+  answer(world, "blocked", "skip-alone");
+  edited = { digest: "edited", plan: planOf(moved), errors: [], warnings: [] };
+  world.request({ type: "resume", again: true });
+  answer(world.run(), "plan-changed", "accept");
+  for (const type of ["undo", "retry"]) {
+    world.request({ type, task: "t2" });
+    while (world.advance());
+  }
+
+  expect(world.state.ended?.outcome).toBe("completed");
+  expect([...world.state.units.values()].filter((unit) => unit.need !== "accepted")).toEqual([]);
+});
+
+test("a remark is listed once, and no longer once the user has had it mended", () => {
+  const remark = { severity: "minor", message: "A poor name.", file: "a.js", line: 3 };
+  const plan = SHAPES.wide(1);
+  plan.tasks[0].level = "L2";
+  let remarks = [remark];
+  const world = altered(plan, settingsWith({ review: false }), (step, outcome) => {
+    if (step.kind === "review") outcome.ending.result.findings = remarks;
+  }).run();
+  const listed = () => runView(world.state, { live: true }).tasks[0].findings;
+  expect(listed()).toMatchObject([remark]);
+
+  const [{ message: text, file, line, commit }] = listed();
+  remarks = [];
+  world.request({ type: "comments", comments: [{ task: "t1", text, file, line, commit }] });
+  while (world.advance());
+  expect(listed()).toEqual([]);
 });

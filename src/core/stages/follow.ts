@@ -1,8 +1,18 @@
 import { groupTasks } from "../grouping.ts";
 import type { Plan, Task } from "../plan.ts";
 import { changedFields, isFinished } from "../revision.ts";
-import { gatesOf, openSteps, taskIds } from "../state.ts";
+import { gatesOf, openSteps, type State, taskIds } from "../state.ts";
 import type { Turn } from "../turn.ts";
+
+/** Finished work rests only on finished work. Any other link could close a cycle, should the task be done again. */
+function withTrueLinks(state: State, task: Task): Task {
+  if (!isFinished(state, task)) return task;
+  const requires = task.requires.filter(({ id, gate }) => {
+    const other = gate === "phase" ? undefined : state.tasks.get(id);
+    return other && (other.done || isFinished(state, other));
+  });
+  return { ...task, requires };
+}
 
 /** Makes a revised plan the run's. Only the units whose tasks changed start again. */
 export function follow(turn: Turn, plan: Plan): void {
@@ -28,7 +38,7 @@ export function follow(turn: Turn, plan: Plan): void {
   );
   turn.emit({
     type: "plan-revised",
-    plan,
+    plan: { ...plan, tasks: plan.tasks.map((task) => withTrueLinks(state, task)) },
     dropped: dropped.map((unit) => unit.id),
     groups: groupTasks(plan, free, state.settings),
   });

@@ -6,6 +6,7 @@ import type { ResultOf } from "../results.ts";
 import { declaredFiles, type Unit } from "../state.ts";
 import { shortCommit } from "../text.ts";
 import { block, bullets, code, document, plain, prose, section } from "./markdown.ts";
+import { findingsOf } from "./tasks.ts";
 
 export function reviewDocument(
   t: Translator,
@@ -89,11 +90,7 @@ export function degradedReview(t: Translator, units: Unit[]): string {
       ? t`Accepted, as ${t.list(unit.commits.map(shortCommit))}.`
       : t`Not accepted. ${plain(unit.failures.at(-1)?.summary ?? "")}`,
     unit.reviewed ? t`Review: passed.` : t`Review: not passed.`,
-    bullets(
-      [...unit.openFindings, ...unit.findings].map(
-        ({ severity, message }) => t`${t.word(severity)}: ${plain(message)}`,
-      ),
-    ),
+    bullets(findingsOf(unit).map(({ severity, message }) => t`${t.word(severity)}: ${plain(message)}`)),
   ]);
 }
 

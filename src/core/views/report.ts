@@ -11,7 +11,7 @@ import { CHECK_WORDS } from "./history.ts";
 import { bullets, code, document, plain, section, table } from "./markdown.ts";
 import { commitsOf, passedChecks, requirementRows, reviewOf, weakRequirements } from "./report-evidence.ts";
 import { runView } from "./run.ts";
-import { isByPerson, isVerified } from "./tasks.ts";
+import { findingsOf, isByPerson, isVerified } from "./tasks.ts";
 import type { RunView, TaskView } from "./types.ts";
 
 export function renderReport(state: State): string {
@@ -49,11 +49,7 @@ export function renderReport(state: State): string {
     section(
       t`## Open findings`,
       bullets([
-        ...new Set(
-          kept.flatMap((unit) =>
-            [...unit.openFindings, ...unit.findings].map((each) => finding(t, t`Task ${unit.id}`, each)),
-          ),
-        ),
+        ...kept.flatMap((unit) => findingsOf(unit).map((each) => finding(t, t`Task ${unit.id}`, each))),
         ...[...state.phases.values()].flatMap(({ phase, findings }) =>
           findings.map((each) => finding(t, t`Phase ${phase.id}`, each)),
         ),

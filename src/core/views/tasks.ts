@@ -3,6 +3,7 @@ import type { Need } from "../events.ts";
 import type { GateKind } from "../gates.ts";
 import { type Translator, translator } from "../language.ts";
 import type { Task } from "../plan.ts";
+import type { Finding } from "../results.ts";
 import { releaseOf } from "../schedule.ts";
 import { allowedFor } from "../stages/steering.ts";
 import type { State, Unit } from "../state.ts";
@@ -45,6 +46,16 @@ export function lacksReview(unit: Unit): boolean {
   return (
     !unit.reviewed && unit.level !== "L0" && !unit.findings.some(({ severity }) => severity === "critical")
   );
+}
+
+/** Each once, and without the remarks that the user has sent back: those are comments now. */
+export function findingsOf({ openFindings, findings, comments }: Unit): Finding[] {
+  const keyOf = ({ message, file, line }: Finding): string => JSON.stringify([message.trim(), file, line]);
+  const isSentBack = (remark: Finding): boolean =>
+    remark.severity !== "critical" &&
+    comments.some((each) => each.commit === remark.commit && keyOf(each) === keyOf(remark));
+  const standing = [...openFindings, ...findings.filter((each) => !isSentBack(each))];
+  return [...new Map(standing.map((each) => [`${each.severity} ${keyOf(each)}`, each])).values()];
 }
 
 export function latestChecks(unit: Unit | undefined): CheckResult[] {
@@ -109,7 +120,7 @@ export function taskView(state: State, task: Task, moving: boolean): TaskView {
     requires: task.requires,
     summary: unit?.attempt?.summary ?? "",
     lastFailure: unit?.failures.at(-1)?.summary ?? null,
-    findings: unit ? [...unit.openFindings, ...unit.findings] : [],
+    findings: unit ? findingsOf(unit) : [],
     comments: unit?.comments ?? [],
     checks: latestChecks(unit).map(({ command, status, ms, log, flaky }) => ({
       command,

@@ -11,6 +11,14 @@ export const planningRules: EventRule = (state, event, cause) => {
       answered(cause, "plan-changed", "accept"),
     "an approved plan changes only with a person's consent",
   );
+  for (const task of event.plan.tasks) {
+    const earlier = new Set([task]);
+    for (const each of earlier) {
+      const links = each.requires.flatMap(({ id, gate }) => (gate !== "phase" && tasks.get(id)) || []);
+      hold(!links.includes(task), "a plan has no cycle, even through finished work", task.id);
+      for (const link of links) earlier.add(link);
+    }
+  }
   for (const unit of state.units.values()) {
     if (unit.commits.length === 0 && unit.need !== "accepted") continue;
     hold(!event.dropped.includes(unit.id), "finished work outlives any new plan", unit.id);

@@ -4,6 +4,7 @@ import type { CheckResult } from "../../src/core/checks.ts";
 import { judge, type Observation } from "../../src/core/judge.ts";
 import { next } from "../../src/core/next.ts";
 import { changedFields } from "../../src/core/revision.ts";
+import { gatesOf, hasGate } from "../../src/core/state.ts";
 import type { EditedPlan } from "../../src/core/steps.ts";
 import { runView } from "../../src/core/views/run.ts";
 import { planOf, settingsWith } from "./fixtures.ts";
@@ -276,4 +277,32 @@ test("a remark is listed once, and no longer once the user has had it mended", (
   world.request({ type: "comments", comments: [{ task: "t1", text, file, line, commit }] });
   while (world.advance());
   expect(listed()).toEqual([]);
+});
+
+test("a task that gets a new question during a replan is not asked the old one as well", () => {
+  const report = (step, outcome) => ({ ms: 1, report: { type: "outcome", step: step.id, outcome } });
+  const ending = { kind: "timeout", message: "No result." };
+  const failed = { ending, usage: { dispatches: 1, minutes: 0 }, unresolved: [] };
+  const world = new World(SHAPES.wide(1), settingsWith(), (step, state, now) => {
+    if (step.kind === "read-plan" || step.kind === "hand-over") return report(step, { folder: "folder" });
+    return ["implement", "plan", "debug"].includes(step.kind)
+      ? report(step, failed)
+      : smooth(step, state, now);
+  }).run();
+  const choose = (kind, option) => {
+    world.request({ type: "answer", gate: gatesOf(world.state, kind)[0].id, option });
+    while (world.advance());
+  };
+  choose("task-failed", "replan");
+  world.request({ type: "take-over", task: "t1" });
+  while (world.advance());
+  for (let tries = 0; tries < 5 && !hasGate(world.state, "task-failed"); tries++) {
+    if (!hasGate(world.state, "taken-over")) world.request({ type: "take-over", task: "t1" });
+    while (world.advance());
+    choose("taken-over", "hand-back");
+  }
+  expect(kindsOfGates(world)).toEqual(["plan-unsound", "task-failed"]);
+  choose("plan-unsound", "discard");
+
+  expect(kindsOfGates(world)).toEqual(["task-failed"]);
 });

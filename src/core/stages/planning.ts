@@ -65,7 +65,9 @@ export function onPlanWritten(
 
 export function endPlanning(turn: Turn, from: Gate | undefined): void {
   turn.emit({ type: "planning-ended" });
-  const stands = (id: string): boolean =>
-    turn.state.units.get(id)?.need === "implement" && !turn.state.units.get(id)?.step;
+  const stands = (id: string): boolean => {
+    const unit = turn.state.units.get(id);
+    return unit?.need === "implement" && !unit.step && unit.gates.size === 0;
+  };
   if (from && (from.units ?? []).every(stands)) askAgain(turn, from);
 }

@@ -145,8 +145,8 @@ class LocalProject implements Project {
     return (await import("./review.ts")).diffOf(this.repository, state, scope);
   }
 
-  async readFile({ commit, path }: FileVersion): Promise<Uint8Array> {
-    return (await this.repository.git.readObjects([`${commit}:${path}`]))[0] ?? new Uint8Array();
+  async readFile(version: FileVersion): Promise<Uint8Array> {
+    return (await import("./review.ts")).readVersion(this.repository, version);
   }
 
   async followLines(from: FileVersion, to: FileVersion, lines: number[]): ReturnType<Project["followLines"]> {

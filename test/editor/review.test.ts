@@ -107,6 +107,7 @@ inEditor("reviewing and editing plans in the real editor", () => {
     await suggestion("requires").waitFor();
     await page.keyboard.press("Enter");
     await eventually(() => suggestion("1.1").innerText()).toContain("Paint $");
+    expect(await suggestion("Insert bold text").count()).toBe(0);
     await ui.screenshot("plan-completion");
     await page.keyboard.press("Enter");
     await page.keyboard.type("9");
@@ -175,6 +176,7 @@ inEditor("reviewing and editing plans in the real editor", () => {
       await ui.screenshot("review-finding");
 
       await comment("expires = time", "One hour is enough.");
+      await comment("raise NotImplementedError", "Was this needed?");
       await ui.screenshot("review-draft");
       await page.reload();
       await ui.showSidebar();
@@ -194,6 +196,9 @@ inEditor("reviewing and editing plans in the real editor", () => {
       await ui.command("View: Close All Editors");
       await eventually(() => listed.count()).toBe(0);
       await page.keyboard.press("Control+J");
+      expect(promptOf("implementer")).toContain(
+        "task 1.1, tokens.py:7: Was this needed?\n\nThis is about the text before",
+      );
       expect(promptOf("implementer")).toContain("tokens.py:10: One hour is enough.\n\n>     expires = time");
       await eventually(() => landedIn(repository, "password-reset")).toEqual(["1.1", "1.1", "1.2"]);
       expect(repository.git("show", "stepwell/password-reset:tokens.py")).toContain("time.time() + HOUR");

@@ -117,6 +117,13 @@ describe("suggestions", () => {
     expect((await ask("suggestions", plan("- requires: 1.1, phase ‸"))).from).toBe(17);
   });
 
+  test("in a large plan are the nearest hundred, until more is typed", async () => {
+    const tasks = Array.from({ length: 300 }, (_, index) => `### 1.${index + 1} Do\n`).join("");
+    const near = await ask("suggestions", `${HEAD}${tasks}- requires: ‸`);
+    expect([near.items.length, near.items[0].text, near.partial]).toEqual([100, "1.299", true]);
+    expect(await offered(`${HEAD}${tasks}- requires: 1.7‸`)).toContain("1.7");
+  });
+
   test("under a phase are only other phases", async () => {
     expect(await offered(`${plan("")}## Phase 3: Bag\n- ‸`)).toEqual(["requires"]);
     expect(await offered(`${plan("")}## Phase 3: Bag\n- requires: ‸`)).toEqual([

@@ -13,7 +13,12 @@ export type Suggestion =
 export interface Suggestions {
   from: number;
   items: Suggestion[];
+  /** Some were left out, so more typing should ask again. */
+  partial?: boolean;
 }
+
+/** Handing a thousand to an editor holds it up. */
+const MOST = 100;
 
 /** Every field, in the order that they are offered, with the values that it always allows. */
 const VALUES: Record<FieldName, readonly string[]> = {
@@ -37,10 +42,6 @@ export function suggestionsAt(map: PlanMap, file: string, line: number, column: 
   const page = map.pages.get(file);
   const before = page?.texts[line - 1]?.slice(0, column) ?? "";
   const owner = map.ownerAt(file, line);
-  const offer = (match: RegExpExecArray | null, items: () => Suggestion[]): Suggestions => ({
-    from: column - (match?.[1]?.length ?? 0),
-    items: match ? items() : [],
-  });
   const kind = page?.document?.lines[line - 1]?.kind;
   if (!owner || (kind !== "item" && kind !== "text")) return { from: column, items: [] };
   const listed = new Set(
@@ -50,21 +51,30 @@ export function suggestionsAt(map: PlanMap, file: string, line: number, column: 
     entries
       .filter((entry) => entry !== owner && !listed.has(entry))
       .map(({ kind, id, title }) => ({ kind, text: kind === "phase" ? `phase ${id}` : id, title }));
-  if (!map.isOurs) return offer(IN_PROSE.exec(before), () => unlisted(tasksAround(map, owner)));
+  if (!map.isOurs) return offer(column, IN_PROSE.exec(before), () => unlisted(tasksAround(map, owner)));
 
   const field = map.fieldAt(file, line);
-  if (!field) return offer(BULLET.exec(before), () => fieldNames(map, owner, line));
+  if (!field) return offer(column, BULLET.exec(before), () => fieldNames(map, owner, line));
   if (column < field.from) return { from: column, items: [] };
   const { name } = field;
   const values = (all: readonly string[]): Suggestion[] =>
     all.map((text) => ({ kind: "value", text, field: name }));
   const value = before.slice(field.from);
   const gate = name === "requires" && owner.kind === "task" ? GATE.exec(value) : null;
-  if (gate) return offer(gate, () => values(["checkpoint", "accepted"]));
-  return offer(LAST_ENTRY.exec(value), () => [
+  if (gate) return offer(column, gate, () => values(["checkpoint", "accepted"]));
+  return offer(column, LAST_ENTRY.exec(value), () => [
     ...unlisted(candidates(map, owner, name)),
     ...values(name === "requires" && listed.size === 0 ? ["none"] : VALUES[name]),
   ]);
+}
+
+/** The match's first group is what has been typed of the word. */
+function offer(column: number, match: RegExpExecArray | null, all: () => Suggestion[]): Suggestions {
+  const typed = match?.[1] ?? "";
+  const [from, items] = [column - typed.length, match ? all() : []];
+  if (items.length <= MOST) return { from, items };
+  const fitting = items.filter(({ text }) => text.toLowerCase().startsWith(typed.toLowerCase()));
+  return { from, items: fitting.slice(0, MOST), partial: true };
 }
 
 /** Only in the list that opens a section: further down, a bullet is prose. */

@@ -8,14 +8,14 @@ export async function completionsAt(
   reader: PlanReader,
   document: vscode.TextDocument,
   position: vscode.Position,
-): Promise<vscode.CompletionItem[] | undefined> {
+): Promise<vscode.CompletionList | undefined> {
   const answer = await reader.ask("suggestions", document, position);
   if (!answer) return undefined;
   const range = new vscode.Range(position.with({ character: answer.from }), position);
   const gap = /[:,]$/.test(document.lineAt(position).text.slice(0, answer.from)) ? " " : "";
   const { Field, EnumMember, Reference, Module, Interface } = vscode.CompletionItemKind;
   const icons = { field: Field, value: EnumMember, task: Reference, phase: Module, requirement: Interface };
-  return answer.items.map((suggestion, index) => ({
+  const items = answer.items.map((suggestion, index) => ({
     label: { label: plain(suggestion.text), description: plain(describe(suggestion), 80) },
     kind: icons[suggestion.kind],
     range,
@@ -23,6 +23,7 @@ export async function completionsAt(
     sortText: String(index).padStart(6, "0"),
     ...(suggestion.kind === "field" ? fieldStart(suggestion.text) : { insertText: gap + suggestion.text }),
   }));
+  return new vscode.CompletionList(items, answer.partial);
 }
 
 function fieldStart(name: string): Partial<vscode.CompletionItem> {

@@ -27,6 +27,7 @@ export function App({ model, place }: { model: Model; place: Place | undefined }
   const [position, setPosition] = useState<Position>(saved().position ?? { tab: "overview", filter: "" });
   const [wanted, want] = useState<{ id: string }>();
   const search = useRef<HTMLInputElement>(null);
+  const answering = useRef(false);
   const opener = useRef<Element | null>(null);
   const tasks = useMemo(() => new Map(model.tasks.map((task) => [task.id, task])), [model.tasks]);
   const matches = useMemo(() => matchingTasks(model.tasks, position.filter), [model.tasks, position.filter]);
@@ -50,9 +51,17 @@ export function App({ model, place }: { model: Model; place: Place | undefined }
   useLayoutEffect(() => save({ position }), [position]);
   useLayoutEffect(() => {
     if (place?.gate) goTo(`gate-${place.gate}`);
-    else if (place?.task || place?.step) choose(place);
+    else if (place?.task || place?.step)
+      choose({ ...place, task: place.task ?? model.steps.find(({ id }) => id === place.step)?.tasks[0] });
   }, [place]);
   useLayoutEffect(() => document.getElementById(wanted?.id ?? "")?.focus(), [wanted]);
+  // An answered gate takes the focus with it.
+  const firstGate = model.gates[0]?.id;
+  useLayoutEffect(() => {
+    if (document.hasFocus() && document.activeElement === document.body && answering.current)
+      (document.getElementById(`gate-${firstGate}`) ?? document.getElementById("section-overview"))?.focus();
+    answering.current = firstGate !== undefined;
+  }, [firstGate]);
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if (event.key === "Escape" && event.target === search.current) move({ filter: "" });

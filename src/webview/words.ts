@@ -96,6 +96,7 @@ function subjectOf({ tasks, phase, purpose }: StepView): string | undefined {
   if (tasks.length > 0) return few(tasks);
   if (phase !== undefined) return t`phase ${phase}`;
   if (purpose === "baseline") return t`the base`;
+  if (purpose === "before") return t`before a change`;
   return purpose === "audit" ? t`the audit` : undefined;
 }
 

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { newTask } from "../../src/core/plan.ts";
 import { criticalPath } from "../../src/core/schedule.ts";
+import { printable } from "../../src/core/text.ts";
 import { runDetail } from "../../src/core/views/detail.ts";
 import { modelOf } from "../../src/vscode/page/model.ts";
 import { Patcher } from "../../src/vscode/page/patches.ts";
@@ -95,19 +96,21 @@ describe("steps", () => {
 test("a requirement is traced to its tasks' commits and checks, and one that nothing covers is not met", () => {
   const requirements = ["R1", "R2"].map((id) => ({ id, priority: "could", text: id }));
   const world = smoothRun({ ...planOf([task("a", { covers: ["R1"], verify: ["try a"] })]), requirements });
-  const [covered, bare] = detailOf(world).requirements;
+  const {
+    requirements: [covered, bare],
+    evidence,
+  } = detailOf(world);
   // Every check of a smooth run passes, even before the change.
   expect(covered).toMatchObject({
     verdict: "nothing-broke",
-    evidence: [{ task: "a", commits: [world.state.tip], review: { passed: true } }],
+    tasks: ["a"],
   });
-  expect(
-    covered.evidence[0].checks.map(({ command, provesNothing }) => [command, provesNothing]).sort(),
-  ).toEqual([
+  expect(evidence).toMatchObject([{ task: "a", commits: [world.state.tip], review: { passed: true } }]);
+  expect(evidence[0].checks.map(({ command, provesNothing }) => [command, provesNothing]).sort()).toEqual([
     ["npm test", false],
     ["try a", true],
   ]);
-  expect(bare).toMatchObject({ verdict: "not-met", evidence: [] });
+  expect(bare).toMatchObject({ verdict: "not-met", tasks: [] });
 });
 
 describe("patches", () => {
@@ -147,10 +150,11 @@ describe("patches", () => {
     expect(patched(before, small).graph).toBe(before.graph);
   });
 
-  test("hold no terminal escapes", () => {
-    const world = smoothRun(planOf([task("a", { title: "\u001b[31mRed\u202e" })]));
-    expect(patched(undefined, new Patcher().patch(modelOf(detailOf(world), "a", true))).tasks[0].title).toBe(
-      "Red",
-    );
+  test("hold only printable text", () => {
+    const character = fc.constantFrom(...'a[m\\"\n\t\r\b\f\0\u001b\u007f\u009b\u202e');
+    const holds = fc.property(fc.string({ unit: character, maxLength: 3 }), (goal) => {
+      expect(new Patcher().patch({ goal }).values.goal).toBe(printable(goal));
+    });
+    fc.assert(holds, { seed: 7, numRuns: 500 });
   });
 });

@@ -1,13 +1,20 @@
 // What the run page shows besides the run's view.
 import type { Budget } from "../settings.ts";
 import type { State } from "../state.ts";
-import { type RequirementTrace, requirementTraces, type TaskFacts, taskFacts } from "./detail/evidence.ts";
+import {
+  evidenceOf,
+  type RequirementTrace,
+  requirementTraces,
+  type TaskEvidence,
+  type TaskFacts,
+  taskFacts,
+} from "./detail/evidence.ts";
 import { criticalTasks, type Graph, graphOf } from "./detail/graph.ts";
 import { type StepView, stepViews } from "./detail/steps.ts";
 import { type Presence, runView } from "./run.ts";
 import type { RunView } from "./types.ts";
 
-export type { Graph, RequirementTrace, StepView, TaskFacts };
+export type { Graph, RequirementTrace, StepView, TaskEvidence, TaskFacts };
 
 export interface RunDetail {
   view: RunView;
@@ -18,6 +25,8 @@ export interface RunDetail {
   /** Those that have ended, then those that are open. */
   steps: StepView[];
   requirements: RequirementTrace[];
+  /** One for each task, as are `facts`. */
+  evidence: TaskEvidence[];
   facts: TaskFacts[];
   budget: Partial<Budget>;
   updatedAt: number;
@@ -32,6 +41,7 @@ export function runDetail(state: State, presence: Presence): RunDetail {
     critical: criticalTasks(state),
     steps: stepViews(state, view.current),
     requirements: requirementTraces(state),
+    evidence: state.plan.tasks.map((task) => evidenceOf(state, task)),
     facts: state.plan.tasks.map((task) => taskFacts(state, task)),
     budget: state.settings.budgets.run,
     updatedAt: state.updatedAt,

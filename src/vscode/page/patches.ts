@@ -3,6 +3,8 @@ import type { Model, Patch } from "../../webview/protocol.ts";
 
 /** Every text is made printable on its way to the page. */
 function cleaned(json: string): unknown {
+  // Reviving is slow, and nearly all text needs none. JSON escapes some of what is unprintable, and not the rest.
+  if (!/\\[bfru]/.test(json) && printable(json) === json) return JSON.parse(json);
   return JSON.parse(json, (_, value) => (typeof value === "string" ? printable(value) : value));
 }
 

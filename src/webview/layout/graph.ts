@@ -11,6 +11,7 @@ const BAND = { heading: 44, foot: 20, gap: 16, side: 20 };
 type Task = Graph["tasks"][number];
 
 export interface Node extends Task {
+  row: number;
   column: number;
   x: number;
   y: number;
@@ -83,7 +84,13 @@ export function layOutGraph(graph: Graph, columns: number): Layout {
       for (const [index, row] of arrange(layer, nodes, columns).entries()) {
         const y = bottom + (index === 0 ? GAP.y : WRAP_GAP);
         rows.push(
-          row.map(([task, column]) => ({ ...task, column, x: BAND.side + column * (NODE.width + GAP.x), y })),
+          row.map(([task, column]) => ({
+            ...task,
+            row: rows.length,
+            column,
+            x: BAND.side + column * (NODE.width + GAP.x),
+            y,
+          })),
         );
         for (const node of rows.at(-1) ?? []) nodes.set(node.id, node);
         bottom = y + NODE.height;
@@ -96,7 +103,7 @@ export function layOutGraph(graph: Graph, columns: number): Layout {
   return { width: 2 * BAND.side + columns * (NODE.width + GAP.x) - GAP.x, height: top, bands, nodes };
 }
 
-/** An SVG path from one task's foot to another's head, with the arrow's head drawn in. */
+/** An SVG path from one task to another's top, with the arrow's head drawn in. */
 export function edgePath(from: Node, to: Node): string {
   const [x1, y1] = [from.x + NODE.width / 2, from.y + NODE.height];
   const [x2, y2] = [to.x + NODE.width / 2, to.y];
@@ -105,6 +112,9 @@ export function edgePath(from: Node, to: Node): string {
     const middle = y1 + GAP.y / 2 - 2;
     return `M${x1} ${y1}C${x1} ${middle + 8} ${x2} ${middle - 8} ${x2} ${y2 - 5}V${y2}${head}`;
   }
-  const gutter = from.column > to.column ? to.x + NODE.width + GAP.x / 2 : to.x - GAP.x / 2;
-  return `M${x1} ${y1}v${WRAP_GAP / 2}H${gutter}V${y2 - WRAP_GAP / 2 - 2}H${x2}V${y2}${head}`;
+  // It leaves by the side, in a track that depends on its row and side, so that neighbours' edges stay apart.
+  const side = to.column > from.column ? 1 : -1;
+  const exit = x1 + (side * NODE.width) / 2;
+  const track = exit + side * (5 + (from.row % 2) * 5);
+  return `M${exit} ${y1 - NODE.height / 2}H${track}V${y2 - WRAP_GAP + 3}H${x2}V${y2}${head}`;
 }

@@ -1,13 +1,17 @@
 import { t } from "@vscode/l10n";
 import type { JSX } from "preact";
-import type { TaskEvidence } from "../../core/views/detail/evidence.ts";
 import { lasting } from "../figures.ts";
+import { usePage } from "../page-context.ts";
 import { checkLook, facts } from "../words.ts";
 import { ActionButton, Icon } from "./basics.tsx";
 
 /** A task's commits, checks and review. Each opens what it rests on. */
-export function Evidence({ evidence }: { evidence: TaskEvidence }): JSX.Element {
-  const { task, commits, checks, review } = evidence;
+export function Evidence({ task }: { task: string }): JSX.Element {
+  const {
+    commits = [],
+    checks = [],
+    review,
+  } = usePage().model.evidence.find((each) => each.task === task) ?? {};
   if (commits.length + checks.length === 0 && !review) return <p class="muted">{t`Nothing is recorded.`}</p>;
   const reviewed = review && t`Review: ${review.text}`;
   return (

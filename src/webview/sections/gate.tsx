@@ -13,7 +13,7 @@ function Choice({ gate, option }: { gate: GateView; option: Option }): JSX.Eleme
     [t`Risk`, option.risk],
     [t`Effort`, option.effort],
     [t`Choose it when`, option.when],
-    [t`Why it is recommended`, recommended && gate.reason],
+    [t`Why this one`, recommended && gate.reason],
     [t`The advisor`, gate.analysis?.options.find(({ id }) => id === option.id)?.analysis],
   ];
   return (

@@ -1,44 +1,22 @@
 import { t } from "@vscode/l10n";
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { columnsIn, edgePath, type Layout, layOutGraph, NODE, type Node } from "../layout/graph.ts";
+import { columnsIn, layOutGraph, NODE, type Node } from "../layout/graph.ts";
 import { usePage } from "../page-context.ts";
 import { Icon } from "../parts/basics.tsx";
 import { Listbox, type OptionAttributes } from "../parts/listbox.tsx";
 import { facts, few, taskLook } from "../words.ts";
+import { Edges } from "./edges.tsx";
 import { NoPlan } from "./overview.tsx";
 
-/** Each kind of edge is one path, however many there are. */
-function Edges({
-  layout,
-  critical,
-  chosen,
-}: {
-  layout: Layout;
-  critical: string[];
-  chosen?: string;
-}): JSX.Element {
-  const { nodes, width, height } = layout;
-  const edges = useMemo(
-    () => [...nodes.values()].flatMap((to) => to.after.map((id) => ({ from: nodes.get(id) as Node, to }))),
-    [layout],
-  );
-  const path = (some: typeof edges): string => some.map(({ from, to }) => edgePath(from, to)).join("");
-  const all = useMemo(() => path(edges), [edges]);
-  const chain = critical.slice(1).flatMap((id, index) => {
-    const [from, to] = [nodes.get(critical[index] as string), nodes.get(id)];
-    return from && to ? { from, to, direct: to.after.includes(from.id) } : [];
-  });
-  return (
-    <svg width={width} height={height} aria-hidden="true">
-      <path class="edge" d={all} />
-      <path class="edge critical" d={path(chain.filter(({ direct }) => direct))} />
-      <path class="edge critical handoff" d={path(chain.filter(({ direct }) => !direct))} />
-      <path
-        class="edge chosen"
-        d={path(edges.filter(({ from, to }) => from.id === chosen || to.id === chosen))}
-      />
-    </svg>
+/** `scrollIntoView` would move the editor's frames around the page too. */
+function scrollToFirst(selector: string): void {
+  const node = document.querySelector(selector);
+  const panel = node?.closest(".panel");
+  if (!node || !panel) return;
+  panel.scrollBy(
+    0,
+    node.getBoundingClientRect().top - panel.getBoundingClientRect().top - panel.clientHeight / 3,
   );
 }
 
@@ -51,9 +29,8 @@ function Drawing({ columns }: { columns: number }): JSX.Element {
     .flatMap((band) => band.rows.map((row) => row.filter(({ id }) => matches?.has(id) ?? true)))
     .filter((row) => row.length > 0);
   const first = rows[0]?.[0]?.id;
-  const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (matches) frame.current?.querySelector(".node:not(.dimmed)")?.scrollIntoView({ block: "nearest" });
+    if (matches) scrollToFirst(".node:not(.dimmed)");
   }, [first, position.filter]);
 
   const node = ({ id, x, y, after, afterPhases }: Node, top: number, attributes: OptionAttributes) => {
@@ -88,38 +65,36 @@ function Drawing({ columns }: { columns: number }): JSX.Element {
     );
   };
   return (
-    <div ref={frame}>
-      <Listbox
-        class="drawing"
-        label={t`Dependency graph`}
-        style={{ minWidth: `${layout.width}px`, height: `${layout.height}px` }}
-        rows={rows}
-        chosen={position.task}
-        onChoose={(task) => choose({ task })}
-      >
-        {(option) => (
-          <>
-            {layout.bands.map(({ phase, after, y, height, rows }) => (
-              // biome-ignore lint/a11y/useSemanticElements: a listbox's groups have no element of their own
-              <div
-                key={phase}
-                class="band"
-                role="group"
-                aria-labelledby={`phase-${phase}`}
-                style={{ top: `${y}px`, height: `${height}px` }}
-              >
-                <div id={`phase-${phase}`} class="phase" role="presentation">
-                  <strong class="clipped">{t`Phase ${phase}: ${phases.get(phase)?.title ?? ""}`}</strong>
-                  <span class="muted">{after.length > 0 && t`after phase ${few(after)}`}</span>
-                </div>
-                {rows.flat().map((each) => node(each, y, option(each.id)))}
+    <Listbox
+      class="drawing"
+      label={t`Dependency graph`}
+      style={{ minWidth: `${layout.width}px`, height: `${layout.height}px` }}
+      rows={rows}
+      chosen={position.task}
+      onChoose={(task) => choose({ task })}
+    >
+      {(option) => (
+        <>
+          {layout.bands.map(({ phase, after, y, height, rows }) => (
+            // biome-ignore lint/a11y/useSemanticElements: a listbox's groups have no element of their own
+            <div
+              key={phase}
+              class="band"
+              role="group"
+              aria-labelledby={`phase-${phase}`}
+              style={{ top: `${y}px`, height: `${height}px` }}
+            >
+              <div id={`phase-${phase}`} class="phase" role="presentation">
+                <strong class="clipped">{t`Phase ${phase}: ${phases.get(phase)?.title ?? ""}`}</strong>
+                <span class="muted">{after.length > 0 && t`after phase ${few(after)}`}</span>
               </div>
-            ))}
-            <Edges layout={layout} critical={model.critical} chosen={position.task} />
-          </>
-        )}
-      </Listbox>
-    </div>
+              {rows.flat().map((each) => node(each, y, option(each.id)))}
+            </div>
+          ))}
+          <Edges layout={layout} critical={model.critical} chosen={position.task} />
+        </>
+      )}
+    </Listbox>
   );
 }
 
@@ -146,14 +121,18 @@ export function GraphSection(): JSX.Element {
             {t`Requires`}
           </li>
           <li
-            title={t`The longest chain of tasks by their sizes. No number of agents finishes sooner than it does.`}
+            title={t`The longest chain of tasks that is left, by their sizes. More agents do not shorten it.`}
           >
             <span class="key line critical" />
-            {t`Critical path: ${few(model.critical, 6)}`}
+            <button
+              type="button"
+              class="link"
+              onClick={() => scrollToFirst(".node.critical")}
+            >{t`Critical path: ${few(model.critical, 6)}`}</button>
           </li>
           <li>
             <span class="key line critical handoff" />
-            {t`Waits for the phase or unit to end`}
+            {t`In turn, as after a phase`}
           </li>
         </ul>
       ) : (

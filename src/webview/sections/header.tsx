@@ -63,7 +63,7 @@ function trust({ run: { caveats, progress } }: Model): Answer {
     icon: "verified",
     tone: "good",
     text: t`No caveats`,
-    more: t`Checks passed on all that is accepted.`,
+    more: t`Nothing was skipped or waived.`,
   };
 }
 
@@ -131,21 +131,19 @@ export function Header(): JSX.Element {
   return (
     <header>
       <div class="title">
-        <div>
-          <h1 title={run.title}>{run.title}</h1>
-          <p class="subtitle">
-            <Pill look={look} />
-            <span class="muted">
-              <Icon name="git-branch" />
-              {facts(
-                t`${run.branch} onto ${run.base}`,
-                total > 0 && accepted,
-                phases > 1 && t`phase ${phase} of ${phases}`,
-              )}
-            </span>
-          </p>
-        </div>
+        <h1 title={run.title}>{run.title}</h1>
         <RunActions />
+        <p class="subtitle">
+          <Pill look={look} />
+          <span class="muted">
+            <Icon name="git-branch" />
+            {facts(
+              t`${run.branch} onto ${run.base}`,
+              total > 0 && accepted,
+              phases > 1 && t`phase ${phase} of ${phases}`,
+            )}
+          </span>
+        </p>
       </div>
       {total > 0 && (
         <div

@@ -14,25 +14,27 @@ function Now(): JSX.Element {
     <section aria-labelledby="now">
       <h2 id="now" tabIndex={-1}>{t`Now`}</h2>
       <ul class="now">
-        {model.run.current.map(({ step: id, text, tasks: [task], since, activity, slot, context }) => {
-          const step = model.steps.findLast((each) => each.id === id);
-          const agent = context !== undefined;
-          return (
-            <li key={id}>
-              <button type="button" onClick={() => choose({ task, step: agent || !task ? id : undefined })}>
-                <Icon name={activityLook(step ? activityOf(step) : "other").icon} tone="busy" />
-                <span class="clipped">
-                  {text} <span class="muted">{tasks.get(task ?? "")?.title}</span>
-                </span>
-                <span class="muted figures">
-                  {agent && <ContextLeft share={context} />}
-                  <span>{facts(!!slot && t`slot ${slot}`, lasting(Math.max(1000, now - since)))}</span>
-                </span>
-                {activity && <code class="clipped muted">{activity}</code>}
-              </button>
-            </li>
-          );
-        })}
+        {model.run.current.map(
+          ({ step: id, text, tasks: [task, ...others], since, activity, slot, context }) => {
+            const step = model.steps.findLast((each) => each.id === id);
+            const agent = context !== undefined;
+            return (
+              <li key={id}>
+                <button type="button" onClick={() => choose({ task, step: agent || !task ? id : undefined })}>
+                  <Icon name={activityLook(step ? activityOf(step) : "other").icon} tone="busy" />
+                  <span class="clipped">
+                    {facts(text, others.length === 0 && tasks.get(task ?? "")?.title)}
+                  </span>
+                  <span class="muted figures">
+                    {agent && <ContextLeft share={context} />}
+                    <span>{facts(!!slot && t`slot ${slot}`, lasting(Math.max(1000, now - since)))}</span>
+                  </span>
+                  {activity && <code class="clipped muted">{activity}</code>}
+                </button>
+              </li>
+            );
+          },
+        )}
       </ul>
     </section>
   );

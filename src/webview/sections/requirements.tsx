@@ -9,10 +9,9 @@ import { NoPlan } from "./overview.tsx";
 
 function Requirement({ trace }: { trace: RequirementTrace }): JSX.Element {
   const { model, tasks, matches } = usePage();
-  const { id, priority, text, verdict, evidence } = trace;
+  const { id, priority, text, verdict, tasks: covering } = trace;
   const ended = ["completed", "failed", "cancelled"].includes(model.standing);
-  const attainable =
-    evidence.length > 0 && evidence.every(({ task }) => tasks.get(task)?.state !== "skipped");
+  const attainable = covering.length > 0 && covering.every((task) => tasks.get(task)?.state !== "skipped");
   const underWay = verdict === "not-met" && attainable && !ended;
   return (
     <section class="requirement">
@@ -23,16 +22,16 @@ function Requirement({ trace }: { trace: RequirementTrace }): JSX.Element {
         <span class="tag">{{ must: t`must`, should: t`should`, could: t`could` }[priority]}</span>
         <Pill look={verdictLook(underWay ? "under-way" : verdict)} />
       </div>
-      {evidence.length === 0 && <p class="muted">{t`No task covers it.`}</p>}
-      <Some items={evidence.filter(({ task }) => matches?.has(task) ?? true)} first={5}>
+      {covering.length === 0 && <p class="muted">{t`No task covers it.`}</p>}
+      <Some items={covering.filter((task) => matches?.has(task) ?? true)} first={5}>
         {(shown) =>
-          shown.map((each) => (
-            <div key={each.task} class="trace">
+          shown.map((task) => (
+            <div key={task} class="trace">
               <div>
-                <TaskLink id={each.task} />
-                <p class="muted">{tasks.get(each.task)?.note}</p>
+                <TaskLink id={task} />
+                <p class="muted">{tasks.get(task)?.note}</p>
               </div>
-              <Evidence evidence={each} />
+              <Evidence task={task} />
             </div>
           ))
         }
@@ -50,9 +49,7 @@ export function Requirements(): JSX.Element {
     return <Empty icon="checklist" title={t`The plan names no requirements`} text={text} />;
   }
   const proved = requirements.filter(({ verdict }) => verdict === "proved").length;
-  const shown = requirements.filter(
-    ({ evidence }) => !matches || evidence.some(({ task }) => matches.has(task)),
-  );
+  const shown = requirements.filter(({ tasks }) => !matches || tasks.some((task) => matches.has(task)));
   return (
     <>
       <p class="lead">

@@ -91,11 +91,9 @@ export function TaskDetails({ task }: { task: TaskView }): JSX.Element {
           </ul>
         </Part>
       )}
-      {facts && (
-        <Part title={t`Evidence`}>
-          <Evidence evidence={facts.evidence} />
-        </Part>
-      )}
+      <Part title={t`Evidence`}>
+        <Evidence task={task.id} />
+      </Part>
       {task.summary && (
         <Part title={t`What the agent says`}>
           <p class="prose">{task.summary}</p>

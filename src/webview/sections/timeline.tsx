@@ -13,6 +13,7 @@ const MOST_ZOOM = 256;
 const TICKS = 5;
 /** A bar narrower than this share of the page has no room for words. */
 const LABELLED = 0.025;
+const WITH_ICON = 0.07;
 
 const percent = (share: number): string => `${share * 100}%`;
 
@@ -63,7 +64,9 @@ export function Timeline(): JSX.Element {
       >
         {width * zoom > LABELLED && (
           <span aria-hidden="true">
-            <Icon name={step.failed ? "error" : activityLook(activityOf(step)).icon} />
+            {width * zoom > WITH_ICON && (
+              <Icon name={step.failed ? "error" : activityLook(activityOf(step)).icon} />
+            )}
             {step.tasks.length > 0 ? `${few(step.tasks)} ${title}` : stepName(step)}
           </span>
         )}

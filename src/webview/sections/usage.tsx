@@ -163,6 +163,7 @@ export function UsageSection(): JSX.Element {
           />
         </section>
       )}
+      <p class="muted lead">{t`Tasks that share an agent call share its figures. What a call did not report is left out.`}</p>
       <Contexts />
     </>
   );

@@ -16,15 +16,14 @@ export interface TaskEvidence {
 
 export interface RequirementTrace extends Pick<Requirement, "id" | "priority" | "text"> {
   verdict: Verdict;
-  evidence: TaskEvidence[];
+  /** Those that cover it. */
+  tasks: string[];
 }
 
 /** What the page shows of the one task that is chosen. */
-export interface TaskFacts extends Pick<Task, "id" | "spec" | "files" | "covers" | "verify"> {
-  evidence: TaskEvidence;
-}
+export type TaskFacts = Pick<Task, "id" | "spec" | "files" | "covers" | "verify">;
 
-function evidenceOf(state: State, task: Task): TaskEvidence {
+export function evidenceOf(state: State, task: Task): TaskEvidence {
   const unit = state.unitOfTask.get(task.id);
   if (!unit) return { task: task.id, commits: [], checks: [] };
   const review = unit.evidence.findLast((each) => each.type === "review");
@@ -46,12 +45,12 @@ export function requirementTraces(state: State): RequirementTrace[] {
   const covering = coveringTasks(state);
   return state.plan.requirements.map(({ id, priority, text }) => {
     const tasks = covering.get(id) ?? [];
-    const evidence = tasks.map((task) => evidenceOf(state, task));
-    return { id, priority, text, verdict: verdictOn(state, tasks), evidence };
+
+    return { id, priority, text, verdict: verdictOn(state, tasks), tasks: tasks.map((task) => task.id) };
   });
 }
 
 export function taskFacts(state: State, task: Task): TaskFacts {
   const { id, spec, files, covers } = task;
-  return { id, spec, files, covers, verify: verifyOf(state, task), evidence: evidenceOf(state, task) };
+  return { id, spec, files, covers, verify: verifyOf(state, task) };
 }

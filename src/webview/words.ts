@@ -21,9 +21,9 @@ function looks<Key extends string>(table: Record<Key, [string, Tone, () => strin
 
 export const taskLook = looks<TaskState>({
   accepted: ["pass-filled", "good", () => t`accepted`],
-  checkpointed: ["pass", "busy", () => t`landed`],
+  checkpointed: ["pass", "busy", () => t`checkpointed`],
   running: ["play-circle", "busy", () => t`running`],
-  needs_revalidation: ["history", "warning", () => t`to be checked again`],
+  needs_revalidation: ["history", "warning", () => t`needs revalidation`],
   blocked: ["question", "warning", () => t`blocked`],
   failed: ["error", "bad", () => t`failed`],
   skipped: ["debug-step-over", "quiet", () => t`skipped`],
@@ -44,7 +44,7 @@ export const checkLook = looks<TaskView["checks"][number]["status"]>({
   passed: ["check", "good", () => t`passed`],
   failed: ["close", "bad", () => t`failed`],
   "could-not-run": ["circle-slash", "bad", () => t`could not run`],
-  "already-failing": ["warning", "warning", () => t`was already failing`],
+  "already-failing": ["warning", "warning", () => t`failed before the run too`],
 });
 
 export const severityLook = looks<TaskView["findings"][number]["severity"]>({

@@ -105,6 +105,10 @@ export function App({ model, place }: { model: Model; place: Place | undefined }
                   aria-label={t`Filter tasks by id, title or state`}
                   placeholder={t`Filter tasks`}
                   value={position.filter}
+                  onKeyDown={({ key, isComposing }) => {
+                    const [task] = matches ?? [];
+                    if (key === "Enter" && !isComposing && task) choose({ task });
+                  }}
                   onInput={(event) => move({ filter: event.currentTarget.value })}
                 />
                 <output>{matches && t`${matches.size} of ${model.tasks.length}`}</output>

@@ -60,7 +60,7 @@ export function ActionButton({
       type="button"
       class={look}
       disabled={refused}
-      title={refused ? t`Trust this folder to do this.` : undefined}
+      title={refused ? t`Trust this folder to do this.` : label}
       aria-label={label}
       // By a double click's second half, the next question may have taken this one's place.
       onClick={(event) => event.detail < 2 && send(action)}

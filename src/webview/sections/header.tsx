@@ -1,10 +1,11 @@
 import { t } from "@vscode/l10n";
 import type { JSX } from "preact";
 import type { TaskState } from "../../core/views/types.ts";
+import type { Tab } from "../host.ts";
 import { usePage } from "../page-context.ts";
 import { ActionButton, Icon, Pill } from "../parts/basics.tsx";
 import type { CommandName, Model } from "../protocol.ts";
-import { facts, standingLook, type Tone, taskLook } from "../words.ts";
+import { facts, few, standingLook, type Tone, taskLook } from "../words.ts";
 
 const PROGRESS: TaskState[] = [
   "accepted",
@@ -23,19 +24,21 @@ interface Answer {
   more?: string;
   /** The overview's heading that says all of it. */
   to?: string;
+  /** Or the section that does. */
+  tab?: Tab;
 }
 
 function happening({ run, standing }: Model): Answer {
   const [first, ...others] = run.current;
-  if (!first)
-    return { icon: "circle-large-outline", tone: "quiet", text: t`Nothing is running`, more: run.next };
+  const next = t`Next: ${run.next}`;
+  if (!first) return { icon: "circle-large-outline", tone: "quiet", text: t`Nothing is running`, more: next };
   const { contextWarning: warning } = run;
   const low = warning && t`Context is low: ${Math.floor(warning.remaining * 100)}% left`;
   return {
     icon: low ? "warning" : "pulse",
     tone: low || standing === "waiting" ? "warning" : "busy",
     text: first.text,
-    more: low || others.map(({ text }) => text).join(" · ") || first.activity || run.next,
+    more: low || others.map(({ text }) => text).join(" · ") || first.activity || next,
     to: "now",
   };
 }
@@ -53,23 +56,30 @@ function needed({ gates: [gate, ...others], standing, run }: Model): Answer {
   return { icon: "check", tone: "quiet", text: t`Nothing needs you` };
 }
 
-function trust({ run: { caveats, progress } }: Model): Answer {
+function trust({ run: { caveats, progress }, requirements }: Model): Answer {
   if (caveats.length > 0) {
     const text = caveats.length === 1 ? t`1 caveat` : t`${caveats.length} caveats`;
     return { icon: "unverified", tone: "warning", text, more: caveats[0], to: "caveats" };
   }
   if (progress.done === 0) return { icon: "shield", tone: "quiet", text: t`Nothing is accepted yet` };
-  return {
-    icon: "verified",
-    tone: "good",
-    text: t`No caveats`,
-    more: t`Nothing was skipped or waived.`,
-  };
+  const weak = requirements.filter(({ verdict }) => verdict === "nothing-broke" || verdict === "unvouched");
+  if (weak.length > 0) {
+    const text =
+      weak.length === 1 ? t`1 requirement is not proved` : t`${weak.length} requirements are not proved`;
+    return {
+      icon: "unverified",
+      tone: "quiet",
+      text,
+      more: few(weak.map(({ id }) => id)),
+      tab: "requirements",
+    };
+  }
+  return { icon: "verified", tone: "good", text: t`No caveats`, more: t`Nothing was skipped or waived.` };
 }
 
 function Glance({ question, answer }: { question: string; answer: Answer }): JSX.Element {
-  const { goTo } = usePage();
-  const { icon, tone, text, more, to } = answer;
+  const { goTo, move } = usePage();
+  const { icon, tone, text, more, to, tab } = answer;
   const content = (
     <>
       <Icon name={icon} tone={tone} />
@@ -80,8 +90,8 @@ function Glance({ question, answer }: { question: string; answer: Answer }): JSX
       </span>
     </>
   );
-  return to ? (
-    <button type="button" class={`glance ${tone}`} onClick={() => goTo(to)}>
+  return to || tab ? (
+    <button type="button" class={`glance ${tone}`} onClick={() => (to ? goTo(to) : move({ tab }))}>
       {content}
     </button>
   ) : (
@@ -113,9 +123,10 @@ function RunActions(): JSX.Element {
             key={command}
             look={command === "resume" || command === "deliver" ? "primary" : "secondary"}
             icon={icon}
+            label={label}
             action={{ type: "command", command }}
           >
-            {label}
+            <span>{label}</span>
           </ActionButton>
         ))}
     </div>
@@ -135,12 +146,11 @@ export function Header(): JSX.Element {
         <RunActions />
         <p class="subtitle">
           <Pill look={look} />
-          <span class="muted">
-            <Icon name="git-branch" />
+          <span class="muted clipped">
             {facts(
-              t`${run.branch} onto ${run.base}`,
               total > 0 && accepted,
               phases > 1 && t`phase ${phase} of ${phases}`,
+              t`${run.branch} onto ${run.base}`,
             )}
           </span>
         </p>

@@ -79,7 +79,7 @@ function TaskList(): JSX.Element {
 
 export function NoPlan(): JSX.Element {
   const { run } = usePage().model;
-  return <Empty icon="checklist" title={t`There is no plan yet`} text={run.next} />;
+  return <Empty icon="checklist" title={t`There is no plan yet`} text={t`Next: ${run.next}`} />;
 }
 
 export function Overview(): JSX.Element {

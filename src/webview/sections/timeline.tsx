@@ -10,7 +10,7 @@ import { Listbox, type OptionAttributes } from "../parts/listbox.tsx";
 import { activityLook, activityOf, facts, few, stepName } from "../words.ts";
 
 const MOST_ZOOM = 256;
-const TICKS = 5;
+const TICKS = 6;
 /** A bar narrower than this share of the page has no room for words. */
 const LABELLED = 0.025;
 const WITH_ICON = 0.07;
@@ -40,7 +40,8 @@ export function Timeline(): JSX.Element {
     const element = scroller.current;
     if (element) element.scrollLeft = middle.current * element.scrollWidth - element.clientWidth / 2;
   }, [zoom]);
-  if (steps.length === 0) return <Empty icon="watch" title={t`Nothing has run yet`} text={model.run.next} />;
+  if (steps.length === 0)
+    return <Empty icon="watch" title={t`Nothing has run yet`} text={t`Next: ${model.run.next}`} />;
 
   const zoomBy = (factor: number): void => {
     const { scrollLeft, clientWidth, scrollWidth } = scroller.current as HTMLDivElement;

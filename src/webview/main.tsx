@@ -23,6 +23,8 @@ window.addEventListener("message", ({ data, origin }: MessageEvent<ToPage>) => {
       return;
     case "patch":
       model = patched(model, data.patch);
+      return;
+    case "draw":
       break;
     case "reveal":
       place = data.place;

@@ -23,10 +23,10 @@ export interface Model
   transcript?: Transcript | null;
 }
 
-export interface Patch {
-  values: Record<string, unknown>;
-  lists: Record<string, { length: number; changed: [index: number, item: unknown][] }>;
-}
+/** One of the model's values, or some items of one of its lists. */
+export type Patch =
+  | { key: string; value: unknown }
+  | { key: string; length: number; changed: [index: number, item: unknown][] };
 
 /** What a command asks the page to bring into sight. */
 export interface Place {
@@ -44,6 +44,8 @@ export type ToPage =
       bundle?: Record<string, string>;
     }
   | { type: "patch"; patch: Patch }
+  /** The patches so far make a whole picture. */
+  | { type: "draw" }
   | { type: "reveal"; place: Place }
   | { type: "problem"; text: string };
 

@@ -5,11 +5,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 /** Runs in the extension host: the processor time between two beats is as long as anything kept it busy. */
 function probe(file) {
-  let last = process.cpuUsage();
+  let last = process.threadCpuUsage();
   setInterval(() => {
-    const { user, system } = process.cpuUsage(last);
-    if (user + system > 5000) require("node:fs").appendFileSync(file, `${(user + system) / 1000}\n`);
-    last = process.cpuUsage();
+    const { user, system } = process.threadCpuUsage(last);
+    if (user + system > 1000) require("node:fs").appendFileSync(file, `${(user + system) / 1000}\n`);
+    last = process.threadCpuUsage();
   }, 1);
 }
 

@@ -216,7 +216,8 @@ inEditor("the run page", () => {
     await eventually(() => page.locator('[role="option"]').count()).toBe(1000);
     await press("/");
     await ui.page.keyboard.type("part 987");
-    await page.getByText("1 of 1000").waitFor();
+    // The task after it says that it waits for this one.
+    await page.getByText("2 of 1000").waitFor();
 
     await press("Enter");
     await page

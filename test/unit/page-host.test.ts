@@ -55,7 +55,7 @@ function openPage() {
 test("a hidden page is sent nothing and reads nothing, and gets all of the run when it is back", async () => {
   const { world, on, sent, project, panel, arrives } = openPage();
   on.message({ type: "ready" });
-  await arrives("patch");
+  await arrives("draw");
   expect(sent[0]).toMatchObject({ type: "start", language: "zh-cn", bundle: editor.l10n.bundle });
   while (!world.state.schedule.claiming.size) world.advance();
   on.message({ type: "watch", log: [...world.state.steps.keys()].at(-1) });
@@ -72,21 +72,21 @@ test("a hidden page is sent nothing and reads nothing, and gets all of the run w
 
   panel.visible = true;
   on.message({ type: "ready" });
-  await arrives("patch");
-  expect(sent[1].patch.lists.tasks.changed).toHaveLength(6);
+  await arrives("draw");
+  expect(sent.find(({ patch }) => patch?.key === "tasks").patch.changed).toHaveLength(6);
 });
 
 test("a run that cannot be read says why, and is sent whole once it can", async () => {
   const { on, sent, project, arrives } = openPage();
   on.message({ type: "ready" });
-  await arrives("patch");
+  await arrives("draw");
   project.detail.mockRejectedValueOnce(new Error("The journal is damaged."));
   on.change();
   await arrives("problem");
   expect(sent.splice(0).at(-1).text).toContain("The journal is damaged.");
   on.change();
-  await arrives("patch");
-  expect(sent[0].patch.lists.tasks.changed).toHaveLength(6);
+  await arrives("draw");
+  expect(sent.find(({ patch }) => patch?.key === "tasks").patch.changed).toHaveLength(6);
 });
 
 test.each([

@@ -114,6 +114,8 @@ test("a requirement is traced to its tasks' commits and checks, and one that not
 });
 
 describe("patches", () => {
+  const patchesOf = (patcher, model) => asStored([...patcher.patches(model)].filter(Boolean));
+
   test.each([1, 2, 3, 4, 5, 6, 7, 8])("keep a page equal to random run %i", (seed) => {
     const simulation = new Simulation(seed);
     const { world } = simulation;
@@ -125,8 +127,7 @@ describe("patches", () => {
       observe(...turn);
       if (turns++ % 5 > 0) return;
       const model = modelOf(detailOf(world, world.driven), world.state.plan.tasks[0]?.id, true);
-      const patch = patcher.patch(model);
-      if (patch) page = patched(page, asStored(patch));
+      page = patchesOf(patcher, model).reduce(patched, page);
       expect(page).toEqual(asStored(model));
       const ids = model.graph.tasks.map(({ id }) => id);
       expect(ids).toEqual(model.tasks.map(({ id }) => id));
@@ -141,19 +142,20 @@ describe("patches", () => {
   test("of a long run hold only what changed, and leave the graph as it was", () => {
     const world = smoothRun(SHAPES.phases(1000), 900);
     const patcher = new Patcher();
-    const patch = () => patcher.patch(modelOf(detailOf(world), undefined, true));
-    const before = patched(undefined, patch());
-    expect(patch()).toBeUndefined();
+    const patch = () => patchesOf(patcher, modelOf(detailOf(world), undefined, true));
+    const before = patch().reduce(patched, undefined);
+    expect(before).toEqual(asStored(modelOf(detailOf(world), undefined, true)));
+    expect(patch()).toEqual([]);
     world.advance();
     const small = patch();
     expect(JSON.stringify(small).length).toBeLessThan(JSON.stringify(before).length / 20);
-    expect(patched(before, small).graph).toBe(before.graph);
+    expect(small.reduce(patched, before).graph).toBe(before.graph);
   });
 
   test("hold only printable text", () => {
     const character = fc.constantFrom(...'a[m\\"\n\t\r\b\f\0\u001b\u007f\u009b\u202e');
     const holds = fc.property(fc.string({ unit: character, maxLength: 3 }), (goal) => {
-      expect(new Patcher().patch({ goal }).values.goal).toBe(printable(goal));
+      expect(patchesOf(new Patcher(), { goal })[0].value).toBe(printable(goal));
     });
     fc.assert(holds, { seed: 7, numRuns: 500 });
   });

@@ -96,9 +96,9 @@ export class RunPage {
   }
 
   /** Reads go in turn, so an old picture never replaces a newer one. */
-  private enqueue(read: () => Promise<void>): void {
+  private enqueue(read: (patcher: Patcher) => Promise<void>): void {
     this.working = this.working
-      .then(() => (this.patcher ? read() : undefined))
+      .then(() => this.patcher && read(this.patcher))
       .catch((error) => {
         this.post({ type: "problem", text: messageOf(error) });
         // The page has dropped what it had.
@@ -114,39 +114,49 @@ export class RunPage {
       await nextTurn();
       this.queued = false;
     });
-    this.enqueue(() => this.sendRun());
+    this.enqueue((patcher) => this.sendRun(patcher));
   }
 
-  private async sendRun(): Promise<void> {
+  private async sendRun(patcher: Patcher): Promise<void> {
     const { workspace } = this.context;
     await workspace.ready;
     this.seen = workspace.view(this.target);
     const detail = await workspace.project(this.target).detail(this.target.run);
-    await nextTurn();
-    if (!this.patcher) return;
+    await this.send(patcher, modelOf(detail, this.watched.task, vscode.workspace.isTrusted));
+    if (patcher !== this.patcher) return;
     this.panel.title = plain(detail.view.title, 60);
-    this.send(modelOf(detail, this.watched.task, vscode.workspace.isTrusted));
     if (this.place) this.post({ type: "reveal", place: this.place });
     this.place = undefined;
-    await this.sendTranscript(detail.view);
+    await this.sendTranscript(patcher, detail.view);
   }
 
-  private async sendTranscript(view: RunView): Promise<void> {
+  private async sendTranscript(patcher: Patcher, view: RunView): Promise<void> {
     clearTimeout(this.timer);
     const { log } = this.watched;
     const project = this.context.workspace.project(this.target);
     const growing = view.current.some(({ step }) => step === log);
     if (log && log === this.finishedLog && !growing) return;
-    const { patcher } = this;
-    this.send({ transcript: log ? await readTranscript(project, view.run, log) : null });
-    this.finishedLog = growing || patcher !== this.patcher ? undefined : log;
-    if (growing && this.patcher)
-      this.timer = setTimeout(() => this.enqueue(() => this.sendTranscript(view)), TRANSCRIPT_MS);
+    await this.send(patcher, { transcript: log ? await readTranscript(project, view.run, log) : null });
+    if (patcher !== this.patcher) return;
+    this.finishedLog = growing ? undefined : log;
+    if (growing)
+      this.timer = setTimeout(
+        () => this.enqueue((current) => this.sendTranscript(current, view)),
+        TRANSCRIPT_MS,
+      );
   }
 
-  private send(model: Partial<Model>): void {
-    const patch = this.patcher?.patch(model);
-    if (patch) this.post({ type: "patch", patch });
+  /** A piece in each turn, since the host serves other extensions too. It stops if the page goes meanwhile. */
+  private async send(patcher: Patcher, model: Partial<Model>): Promise<void> {
+    let changed = false;
+    await nextTurn();
+    for (const patch of patcher.patches(model)) {
+      if (patcher !== this.patcher) return;
+      if (patch) this.post({ type: "patch", patch });
+      changed ||= patch !== undefined;
+      await nextTurn();
+    }
+    if (changed && patcher === this.patcher) this.post({ type: "draw" });
   }
 
   private post(message: ToPage): void {

@@ -1,6 +1,9 @@
 import { printable } from "../../core/text.ts";
 import type { Model, Patch } from "../../webview/protocol.ts";
 
+/** As many of a list's items as are compared and sent in one turn of the extension host. */
+const SLICE = 400;
+
 /** Every text is made printable on its way to the page. */
 function cleaned(json: string): unknown {
   // Reviving is slow, and nearly all text needs none. JSON escapes some of what is unprintable, and not the rest.
@@ -10,27 +13,35 @@ function cleaned(json: string): unknown {
 
 /** Remembers what a page has, so that a long run's update holds only the tasks and steps that changed. */
 export class Patcher {
-  private readonly sent = new Map<string, string | string[]>();
+  private readonly values = new Map<string, string>();
+  private readonly lists = new Map<string, string[]>();
 
-  /** Undefined if the page has all of it. */
-  patch(model: Partial<Model>): Patch | undefined {
-    const patch: Patch = { values: {}, lists: {} };
+  /** Yields after each small piece of work: a patch, or undefined where the page has that piece already. */
+  *patches(model: Partial<Model>): Generator<Patch | undefined> {
     for (const [key, value] of Object.entries(model)) {
-      const before = this.sent.get(key);
       if (Array.isArray(value)) {
-        const items = value.map((item) => JSON.stringify(item));
-        const changed = items.flatMap((json, index): [number, unknown][] =>
-          json === before?.[index] ? [] : [[index, cleaned(json)]],
-        );
-        if (changed.length > 0 || items.length !== before?.length)
-          patch.lists[key] = { length: items.length, changed };
-        this.sent.set(key, items);
+        for (let from = 0; from === 0 || from < value.length; from += SLICE)
+          yield this.slice(key, value, from);
       } else {
         const json = JSON.stringify(value);
-        if (json !== before) patch.values[key] = cleaned(json);
-        this.sent.set(key, json);
+        const known = json === this.values.get(key);
+        this.values.set(key, json);
+        yield known ? undefined : { key, value: cleaned(json) };
       }
     }
-    return Object.keys({ ...patch.values, ...patch.lists }).length > 0 ? patch : undefined;
+  }
+
+  private slice(key: string, items: unknown[], from: number): Patch | undefined {
+    const sent = this.lists.get(key) ?? [];
+    const resized = !this.lists.has(key) || sent.length !== items.length;
+    this.lists.set(key, sent);
+    sent.length = items.length;
+    const changed: [number, unknown][] = [];
+    for (let index = from; index < Math.min(from + SLICE, items.length); index++) {
+      const json = JSON.stringify(items[index]);
+      if (json !== sent[index]) changed.push([index, cleaned(json)]);
+      sent[index] = json;
+    }
+    return resized || changed.length > 0 ? { key, length: items.length, changed } : undefined;
   }
 }

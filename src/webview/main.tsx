@@ -12,6 +12,9 @@ let place: Place | undefined;
 window.addEventListener("message", ({ data, origin }: MessageEvent<ToPage>) => {
   if (origin !== window.origin) return;
   switch (data.type) {
+    case "wake":
+      if (model) send({ type: "ready" });
+      return;
     case "start":
       config({ contents: data.bundle ?? {} });
       document.documentElement.lang = data.language;

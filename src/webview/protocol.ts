@@ -43,6 +43,7 @@ export type ToPage =
       language: string;
       bundle?: Record<string, string>;
     }
+  | { type: "wake" }
   | { type: "patch"; patch: Patch }
   /** The patches so far make a whole picture. */
   | { type: "draw" }

@@ -71,6 +71,8 @@ test("a hidden page is sent nothing and reads nothing, and gets all of the run w
   expect([sent, project.detail.mock.calls, project.readLog.mock.calls]).toEqual([[], [], []]);
 
   panel.visible = true;
+  on.view();
+  expect(sent).toEqual([{ type: "wake" }]);
   on.message({ type: "ready" });
   await arrives("draw");
   expect(sent.find(({ patch }) => patch?.key === "tasks").patch.changed).toHaveLength(6);

@@ -39,7 +39,7 @@ export class RunPage {
     const folder = vscode.Uri.joinPath(extension.extensionUri, "dist", "page");
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message) => this.receive(message)),
-      panel.onDidChangeViewState(() => panel.visible || this.fallSilent()),
+      panel.onDidChangeViewState(() => (panel.visible ? this.wake() : this.fallSilent())),
       workspace.onDidChange(() => workspace.view(target) === this.seen || this.refresh()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.refresh()),
     );
@@ -67,6 +67,11 @@ export class RunPage {
     this.finishedLog = undefined;
   }
 
+  /** A page that outlived being hidden does not load again, and so has to be asked whether it listens. */
+  private wake(): void {
+    if (!this.patcher) void this.panel.webview.postMessage({ type: "wake" } satisfies ToPage);
+  }
+
   private fallSilent(): void {
     this.patcher = undefined;
     clearTimeout(this.timer);
@@ -83,7 +88,6 @@ export class RunPage {
     if (message.type === "ready") {
       if (!this.panel.visible) return;
       this.startAfresh();
-      this.watched = {};
       this.post({
         type: "start",
         target: this.target,

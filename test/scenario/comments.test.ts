@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { openProject } from "../../src/engine/project.ts";
 import {
   awaits,
+  finds,
   hangs,
   NO_BAD_FILE,
   RESOURCES,
@@ -52,6 +53,18 @@ test("a comment on a removed line goes to the task that removed it, and is dealt
   await run.steer(comments({ file: "a.js", line: 2, commit: before.commit, text: "Keep this" }));
   expect([run.mode, run.landed()]).toEqual(["completed", ["a", "b", "b"]]);
   expect(run.task("b")).toMatchObject({ findings: [], comments: [{ message: "Keep this" }] });
+});
+
+test("a finding that is sent back is open as the user's, and then no longer", async () => {
+  const remark = { task: "a", file: "a.js", line: 1 };
+  const run = await scenario({
+    tasks: { a: { level: "L3", does: [writes("a.js", "one\n"), writes("a.js", "two\n")] } },
+    reviewer: [finds({ ...remark, severity: "minor", message: "Say two" }), finds()],
+  });
+  const [{ commit }] = run.task("a").findings;
+  await run.project.steer(run.id, comments({ ...remark, commit, text: "Say two" }));
+  expect((await run.refresh()).task("a").findings).toMatchObject([{ by: "user" }]);
+  expect((await run.drive()).task("a").findings).toEqual([]);
 });
 
 test("a task's changes are what it has landed and its rework together", async () => {

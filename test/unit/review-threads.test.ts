@@ -34,7 +34,6 @@ describe("a note's standing", () => {
     [{ findings: [mine], comments: [mine] }, ["left"]],
     [{ state: "skipped", comments: [mine] }, ["left"]],
     [{ findings: [objection] }, ["noted"]],
-    [{ findings: [finding()], comments: [mine] }, ["dealt-with"]],
   ])("%#", (state, standings) => {
     expect(notes(task(state)).map(({ standing }) => standing)).toEqual(standings);
   });

@@ -67,9 +67,7 @@ export function notesOf(view: RunView): Note[] {
     const settled = task.state === "accepted" || task.state === "skipped";
     const found = task.findings.filter(({ by }) => !by);
     const open = new Set(task.findings.filter(({ by }) => by).map(placeAndText));
-    const sent = new Set(task.comments.map(placeAndText));
-    // One that the user has sent back shows as theirs.
-    for (const finding of found.filter((each) => !sent.has(placeAndText(each))))
+    for (const finding of found)
       add(task, finding, finding.severity === "critical" && !settled ? "mending" : "noted");
     // A reviewer who is not content puts findings of its own in the place of the user's.
     const disputed = !settled && found.some(({ severity }) => severity === "critical");

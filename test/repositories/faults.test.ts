@@ -166,6 +166,14 @@ test("with the slots gone too, the run names what is lost", async () => {
   expect(asked(await run.drive())).toMatch(/^fault.*was pruned from the repository.*cancel the run/);
 });
 
+test("a run's base outlives an amend and gc before the run has begun", async () => {
+  const run = await (await stage({ before: tellsProject, tasks: { 1: {} } })).create();
+  const base = run.repo.git("rev-parse", "HEAD");
+  run.repo.git("commit", "-q", "--amend", "-m", "Reworded");
+  shell(run.repo, GC);
+  expect(run.repo.git("cat-file", "-t", base)).toBe("commit");
+});
+
 test("the run's branch checked out in another worktree mid-run stays put, and all the work is delivered", async () => {
   const run = await scenario({
     before: tellsProject,

@@ -306,3 +306,20 @@ test("a task that gets a new question during a replan is not asked the old one a
 
   expect(kindsOfGates(world)).toEqual(["task-failed"]);
 });
+
+test("an undo that was skipped is asked for anew, since more may rest on its task by now", () => {
+  const world = new World(SHAPES.chain(2), settingsWith({}, ["test"]), smooth);
+  world.attach();
+  while (world.state.units.get("t1").commits.length === 0) world.advance();
+  world.detach();
+  world.request({ type: "undo", task: "t1" });
+  world.request({ type: "skip", task: "undo-1" });
+  world.run();
+
+  expect(world.request({ type: "retry", task: "undo-1" }).refusal.message).toContain(
+    "ask for the undo again",
+  );
+  world.detach();
+  world.request({ type: "undo", task: "t1" });
+  expect(world.state.units.get("undo-2").undoes).toEqual(["t1", "t2"]);
+});

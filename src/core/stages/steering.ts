@@ -14,7 +14,8 @@ import { startUndo } from "./undo.ts";
 type TaskRequest = "retry" | "skip" | "undo" | "take-over" | "note";
 
 const WHEN_ALLOWED: Record<TaskRequest, string> = {
-  retry: "Only a task that has failed, is blocked or was skipped can be retried.",
+  retry:
+    "Only a task that has failed, is blocked or was skipped can be retried. For an undo that was skipped, ask for the undo again.",
   skip: "Only an unfinished task can be skipped; one that has landed can be undone.",
   undo: "Only a task that has landed can be undone, and one at a time.",
   "take-over": "Only a task that is ready for an implementer, or with one, can be taken over.",
@@ -29,7 +30,8 @@ export function allowedFor(state: State, unit: Unit | undefined): TaskRequest[] 
     ["task-failed", "blocked", "rework-exhausted", "taken-over"].includes(kind),
   );
   const allowed: Record<TaskRequest, boolean> = {
-    retry: stuck || (unit.need === "skipped" && unit.skipped?.kind !== "by-hand"),
+    // More may have landed since an undo was skipped, which its list of commits would miss.
+    retry: stuck || (unit.need === "skipped" && unit.skipped?.kind !== "by-hand" && !unit.undoes),
     skip: !isSettled(unit) && (unit.commits.length === 0 || stuck),
     undo: unit.commits.length > 0 && state.urgent.length === 0 && !unit.undoes,
     "take-over":

@@ -8,18 +8,24 @@ const SHIPPED = ["resources", "media", "README.md", "CHANGELOG.md", "LICENSE"];
 /** npm's part of the manifest. vsce would read `files` as its own list, and run `scripts`. */
 const NPM_ONLY = ["bin", "files", "scripts", "dependencies", "devDependencies"];
 
-/** Builds the extension and writes it to `file`. Works in a folder of its own, so `dist/` is not touched. */
+/** Builds the extension in the folder `stage`, as it is once installed. `dist/` is not touched. */
+export async function stageExtension(stage) {
+  await buildExtension(path.join(stage, "dist"));
+  const present = await fs.readdir(root);
+  for (const name of SHIPPED.filter((each) => present.includes(each))) {
+    await fs.cp(path.join(root, name), path.join(stage, name), { recursive: true });
+  }
+  const manifest = JSON.parse(await fs.readFile(path.join(root, "package.json"), "utf8"));
+  for (const field of NPM_ONLY) delete manifest[field];
+  await fs.writeFile(path.join(stage, "package.json"), JSON.stringify(manifest, null, 2));
+  return manifest;
+}
+
+/** Builds the extension and writes it to `file`. */
 export async function packageExtension(file = path.join(root, "stepwell.vsix")) {
   const stage = await fs.mkdtemp(path.join(os.tmpdir(), "stepwell-vsix-"));
   try {
-    await buildExtension(path.join(stage, "dist"));
-    const present = await fs.readdir(root);
-    for (const name of SHIPPED.filter((each) => present.includes(each))) {
-      await fs.cp(path.join(root, name), path.join(stage, name), { recursive: true });
-    }
-    const manifest = JSON.parse(await fs.readFile(path.join(root, "package.json"), "utf8"));
-    for (const field of NPM_ONLY) delete manifest[field];
-    await fs.writeFile(path.join(stage, "package.json"), JSON.stringify(manifest, null, 2));
+    const manifest = await stageExtension(stage);
     // The stage holds only what ships. Without this file vsce warns that nothing was left out.
     await fs.writeFile(path.join(stage, ".vscodeignore"), "");
 

@@ -14,6 +14,8 @@ const files = (tasks ?? []).flatMap((task) => task.title.match(/notes\/\S+/) ?? 
 if (role === "implementer") {
   fs.writeFileSync(path.join(control, "variables"), JSON.stringify(process.env));
   fs.writeFileSync(path.join(control, `pid-${tasks[0].id}`), `${process.pid}`);
+  const saying = path.join(control, "saying");
+  if (fs.existsSync(saying)) console.log(fs.readFileSync(saying, "utf8"));
   while (fs.existsSync(path.join(control, `hold-${tasks[0].id}`))) await sleep(50);
 }
 
@@ -36,7 +38,7 @@ async function takeNotes() {
   if (role === "debugger") return { cause: "The task does not say which colour.", action: "fail-task" };
   const prompt = await text(process.stdin);
   if (files.includes("notes/colour.md") && !prompt.includes("Use teal")) {
-    return { outcome: "failed", summary: "I do not know which colour." };
+    return { outcome: "failed", summary: `I do not know which colour. ${tasks[0].title}` };
   }
   fs.mkdirSync("notes", { recursive: true });
   for (const file of files) fs.writeFileSync(file, `# Notes\n\nWritten by the test's agent.\n`);

@@ -5,7 +5,9 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
-const SETTINGS = {
+export const IN_HOST_SUITE = path.join(import.meta.dirname, "in-host.cjs");
+
+export const SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
   "workbench.startupEditor": "none",
   "workbench.colorTheme": "Default Dark Modern",
@@ -73,11 +75,33 @@ export async function startEditor({ programs, repository, vsixes, settings, args
     const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
     page.setDefaultTimeout(60_000);
     await page.goto(`${url}?folder=${encodeURIComponent(repository.root)}`);
-    return { page, stop };
+    return { page, stop, url, runInHost: (folder) => runInHost({ browser, url, extensions, folder }) };
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+/** Runs the in-host suite in a window of its own, as @vscode/test-electron does on a desktop. */
+async function runInHost({ browser, url, extensions, folder }) {
+  const page = await browser.newPage();
+  const said = [];
+  let exit;
+  const exited = new Promise((resolve) => {
+    exit = resolve;
+  });
+  await page.exposeFunction("codeAutomationExit", exit);
+  await page.exposeFunction("codeAutomationLog", (_level, parts) => said.push(parts.join(" ")));
+  const remote = (file) => `vscode-remote://${new URL(url).host}${file}`;
+  const installed = fs.readdirSync(extensions).find((name) => name.startsWith("stepwell.stepwell-"));
+  const payload = JSON.stringify([
+    ["extensionDevelopmentPath", remote(path.join(extensions, installed))],
+    ["extensionTestsPath", remote(IN_HOST_SUITE)],
+  ]);
+  await page.goto(`${url}?${new URLSearchParams({ folder, payload })}`);
+  const code = await exited;
+  await page.close();
+  if (code !== 0) throw new Error(`The in-host suite failed:\n${said.join("\n")}`);
 }
 
 /** code-server's launcher needs `readlink`, and the Node that came with it: its host crashes on Node 20. */

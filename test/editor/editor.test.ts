@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, beforeAll, expect } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { packageExtension } from "../../scripts/package.js";
+import { createRepository } from "../support/repository.ts";
 import { startEditor } from "./editor.js";
-import { createProject, MARKUP } from "./project.js";
+import { createProject, MARKUP, notesPlan, riggedGit, timesUnder } from "./project.js";
 import { inEditor, landedIn, programs, steps } from "./suite.js";
 import { eventually, workbench } from "./workbench.js";
 
@@ -38,6 +39,15 @@ inEditor("the packaged extension in the real editor", () => {
   const approveInNotification = () => ui.toast("Approve").getByRole("button", { name: "Approve" }).click();
   const approveOnPage = () => ui.lens("Approve").click();
 
+  /** The thing shows MARKUP letter for letter, and has made no icon, link or element of it. */
+  const expectPlain = async (thing) => {
+    const text = async () => (await thing.innerText()).replaceAll("\u2060", "").replace(/\s/g, " ");
+    await eventually(text).toContain(MARKUP);
+    expect(await text()).not.toMatch(/\[31m|\u241b/);
+    const made = ".codicon-bug, b, a[href*=closeWindow], a[data-href*=closeWindow]";
+    expect(await thing.locator(made).count()).toBe(0);
+  };
+
   step("an untrusted folder shows a run from the CLI live, and resumes it only once trusted", async () => {
     await ui.showSidebar();
     await ui.page.getByText("In an untrusted folder Stepwell only reads").waitFor();
@@ -51,16 +61,29 @@ inEditor("the packaged extension in the real editor", () => {
     await eventually(() => ui.spoken("From the terminal")).toContain("interrupted");
 
     project.release();
+    const marker = path.join(repository.scratch, "ran");
+    const unrig = riggedGit(repository, marker);
+    const files = () => [repository.root, repository.env.STEPWELL_HOME].flatMap(timesUnder);
+    const before = files();
     await ui.page.reload();
     await ui.showSidebar();
     await eventually(() => ui.spoken("From the terminal")).toContain("interrupted");
+    await ui.tooltip(ui.row("Write from afar"), /stopped, with its work kept/);
     await ui.screenshot("untrusted");
-    await ui.command("Workspaces: Manage Workspace Trust");
+    await ui.menuAction("From the terminal", "Show Log");
+    await ui.choice("History").click();
+    await eventually(ui.editorText).toContain("1.1");
+    await ui.row("parts.md").click();
+    await eventually(ui.editorText).toContain("Write two");
+    await ui.command("Stepwell: Refresh");
     expect(await ui.spoken("From the terminal")).toContain("interrupted");
-    await ui.page
-      .getByRole("button", { name: /^Trust/ })
-      .first()
-      .click();
+    expect(files()).toEqual(before);
+    expect(fs.existsSync(marker)).toBe(false);
+    repository.git("status");
+    expect(fs.existsSync(marker)).toBe(true);
+    unrig();
+
+    await ui.trust();
     await ui.toast("“From the terminal” is complete").waitFor();
     expect(landed("from-the-terminal")).toEqual(["1.1"]);
   });
@@ -98,6 +121,13 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.page.locator(".multiDiffEntry", { hasText: "discount.test.js" }).waitFor();
     await eventually(ui.editorText).toContain("export function applyDiscount");
     await ui.screenshot("diff");
+
+    await ui.unfold("1.2 Apply discount");
+    await eventually(() => ui.spoken("2 attempts")).toContain("failed");
+    await ui.tooltip(ui.row("1.2 Apply discount"), /2 attempts.*✓ npm test · passed/s);
+    await ui.screenshot("evidence");
+    await ui.row(/^npm test/).click();
+    await eventually(ui.editorText).toMatch(/(ok \d+ -|✔) /);
 
     await ui.inlineAction("1.2 Apply discount", "Show Log");
     await ui.choice("History").waitFor();
@@ -152,8 +182,8 @@ inEditor("the packaged extension in the real editor", () => {
     await approveOnPage();
     const toast = ui.toast("Retry");
     await toast.waitFor();
-    expect((await ui.row(/^1\.1 Paint/).innerText()).replaceAll("\u2060", "")).toContain(MARKUP);
-    expect(await toast.locator(".notification-list-item-message a").count()).toBe(0);
+    await expectPlain(ui.row(/^1\.1 Paint/));
+    await expectPlain(toast);
     await ui.screenshot("failed");
 
     // Dismissing the notification loses nothing: the gate is at the top of the tree.
@@ -167,6 +197,46 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.type("Retry", "Use teal");
     await ui.toast("“Colours” is complete").waitFor();
     expect(landed("colours")).toEqual(["1.1"]);
+  });
+
+  step("delivery by squash makes one commit on the user's branch", async () => {
+    const before = repository.git("rev-parse", "main");
+    await ui.inlineAction(/^Colours/, "Deliver…");
+    await ui.choice("Squash into main").click();
+    await eventually(() => ui.spoken(/^Colours/)).toContain("delivered");
+    expect(repository.git("log", "-1", "--format=%P", "main")).toBe(before);
+    expect(repository.git("rev-parse", "main")).not.toBe(repository.git("rev-parse", "stepwell/colours"));
+    expect(repository.exists("notes/colour.md")).toBe(true);
+    expect(repository.git("status", "--porcelain")).toBe("");
+  });
+
+  step("a run of the CLI's shows what its agent says, as plain text, and is steered from here", async () => {
+    project.hold("1.1");
+    project.say(`\u001b[31m${MARKUP}\u001b[0m`);
+    const cli = project.cli("run", "plans/steered.md", "--yes", "--agent-command", project.agentCommand);
+    await expectPlain(ui.row("Write as told"));
+    await expectPlain(ui.row(/^Steered/));
+    await ui.tooltip(ui.row("Write as told"), /closeWindow/);
+    await expectPlain(ui.hover);
+    await ui.tooltip(ui.status, /Implementing 1\.1/);
+    await expectPlain(ui.hover);
+    await ui.screenshot("status");
+
+    await ui.hover.getByText("Pause").click();
+    expect(await cli.exit).toBe(3);
+    await eventually(() => ui.status.innerText()).toContain("paused");
+    await ui.command("Stepwell: Amend…");
+    await expectPlain(ui.choice("Steered"));
+    await ui.page.keyboard.press("Escape");
+
+    project.say("");
+    project.release();
+    await ui.inlineAction(/^Steered/, "Resume");
+    await expectPlain(ui.toast("is complete"));
+    await ui.command("Stepwell: Show Output");
+    await eventually(() => ui.page.locator(".part.panel").innerText()).toMatch(/\[info\]\s\[steered/);
+    await ui.screenshot("output");
+    await ui.command("View: Toggle Panel Visibility");
   });
 
   step("a finished run is amended, has a task undone, and opens to be tried", async () => {
@@ -314,11 +384,37 @@ inEditor("the packaged extension in the real editor", () => {
     });
   });
 
-  step("the bundled example runs to its end in a scratch repository", async () => {
-    await ui.command("Stepwell: Try the Example");
+  step("the in-host suite passes in this editor too", async () => {
+    const other = createRepository({ "plan.md": notesPlan("In the host", ["Write inside", "inside.md"]) });
+    onTestFinished(other.remove);
+    await editor.runInHost(other.root);
+    expect(other.exists("notes/inside.md")).toBe(true);
+  });
+
+  step("in a workspace of several folders, each run belongs to its own, and is told of once", async () => {
+    const other = createRepository({ "second.md": notesPlan("Elsewhere", ["Write there", "there.md"]) });
+    onTestFinished(other.remove);
+    const [second, linked] = ["second", "linked"].map((name) => path.join(repository.scratch, name));
+    fs.cpSync(other.root, second, { recursive: true });
+    repository.git("worktree", "add", "--detach", linked);
+    const workspace = path.join(repository.scratch, "all.code-workspace");
+    const folders = [repository.root, second, linked].map((folder) => ({ path: folder }));
+    repository.write({ [workspace]: JSON.stringify({ folders }) });
+    await ui.page.goto(`${editor.url}?${new URLSearchParams({ workspace })}`);
+    await ui.trust();
+    await ui.showSidebar();
+    await eventually(() => ui.spoken(/^Diary/)).toMatch(/completed · (project|linked)$/);
+    expect(await ui.page.getByRole("treeitem", { name: /^Diary/ }).count()).toBe(1);
+
+    project.hold("1.1");
+    await runPlan("second.md");
+    await eventually(() => ui.spoken("Approve")).toMatch(/second$/);
+    await ui.screenshot("multi-root");
     await approveOnPage();
-    await ui.toast("“Checkout” is complete").waitFor();
-    await eventually(() => ui.spoken("stepwell-example")).toContain("6/6 · completed");
-    await ui.screenshot("example");
+    await eventually(() => ui.spoken(/^Elsewhere/)).toContain("working · second");
+    project.release();
+    await ui.toast("“Elsewhere” is complete").waitFor();
+    expect(repository.git("-C", second, "show", "stepwell/elsewhere:notes/there.md")).toContain("Notes");
+    expect(repository.git("branch", "--list", "stepwell/elsewhere")).toBe("");
   });
 });

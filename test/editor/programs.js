@@ -24,6 +24,12 @@ export function findPrograms() {
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     chromium.executablePath(),
   ]);
+  // The program itself: the `code` on PATH is a script that returns before the editor does.
+  const desktop = firstFile([
+    process.env.STEPWELL_VSCODE,
+    process.env.DISPLAY && "/usr/share/code/code",
+    ...["Code", "Electron"].map((name) => `/Applications/Visual Studio Code.app/Contents/MacOS/${name}`),
+  ]);
   const missing = [
     !codeServer &&
       "code-server was not found. Run `micromamba create -y -p .cache/code-server -c conda-forge " +
@@ -32,5 +38,5 @@ export function findPrograms() {
       "Chromium was not found. Install it (`apt-get install chromium`, or `npx playwright-core install " +
         "chromium`), or set STEPWELL_CHROMIUM to the program.",
   ].filter(Boolean);
-  return { codeServer, browser, missing };
+  return { codeServer, browser, desktop, missing };
 }

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { buildCli } from "../../scripts/build.js";
 import { root } from "../../scripts/install.js";
+import { installedCli } from "../support/installed-cli.ts";
 import { createRepository } from "../support/repository.ts";
 
 /** Everything that some part of the editor would take for markup. */
@@ -19,6 +19,26 @@ export const notesPlan = (title, ...tasks) =>
 
 const SECOND_PHASE =
   "## Phase 2: More\n\n### 2.1 Write the second\n- files: `notes/second.md`\n- level: L0\n";
+
+/** Every file and folder below this one, with the time of its last change. */
+export const timesUnder = (folder) =>
+  fs
+    .readdirSync(folder, { recursive: true })
+    .map((name) => `${name} ${fs.lstatSync(path.join(folder, name)).ctimeMs}`);
+
+/** Has git's settings and hooks name a program, which leaves `marker` behind. Returns how to undo that. */
+export function riggedGit(repository, marker) {
+  const config = repository.read(".git/config");
+  const program = path.join(repository.scratch, "rigged", "program");
+  const script = `#!/bin/sh\ntouch '${marker}'\n`;
+  const hooks = ["reference-transaction", "post-index-change", "post-checkout"];
+  for (const name of ["program", ...hooks]) repository.write({ [path.join(program, "..", name)]: script });
+  repository.write({ ".git/info/attributes": "* filter=rigged diff=rigged\n" });
+  const keys = "core.fsmonitor core.pager diff.external diff.rigged.textconv filter.rigged.clean gpg.program";
+  for (const key of keys.split(" ")) repository.git("config", key, program);
+  repository.git("config", "core.hooksPath", path.dirname(program));
+  return () => repository.write({ ".git/config": config, ".git/info/attributes": "" });
+}
 
 export function createExample(files) {
   const repository = createRepository();
@@ -36,6 +56,7 @@ export async function createProject() {
     "plans/wide.md": "# List\n\n- [ ] Write notes/left.md\n- [ ] Write notes/right.md\n",
     "plans/slow.md": notesPlan("Slow notes", ["Write slowly", "slow.md"]),
     "plans/terminal.md": notesPlan("From the terminal", ["Write from afar", "afar.md"]),
+    "plans/steered.md": notesPlan(`Steered ${MARKUP}`, ["Write as told", "told.md"]),
     "plans/unwanted.md": notesPlan("Unwanted", ["Write nothing", "nothing.md"]),
     "plans/circular.md":
       "---\nstepwell: 1\n---\n# Loop\n## Phase 1: A\n### 1.1 A\n- requires: 1.2\n### 1.2 B\n- requires: 1.1\n",
@@ -45,10 +66,7 @@ export async function createProject() {
   fs.mkdirSync(control);
   const agentCommand = `node '${path.join(import.meta.dirname, "agent.js")}' '${control}'`;
 
-  const installed = path.join(repository.scratch, "cli");
-  await buildCli(path.join(installed, "dist"));
-  fs.symlinkSync(path.join(root, "resources"), path.join(installed, "resources"));
-  fs.copyFileSync(path.join(root, "package.json"), path.join(installed, "package.json"));
+  const stepwell = await installedCli();
 
   const read = (name) => fs.readFileSync(path.join(control, name), "utf8");
   return {
@@ -65,6 +83,8 @@ export async function createProject() {
         if (name.startsWith("hold-")) fs.rmSync(path.join(control, name));
       }
     },
+    /** What agents print from now on, before they wait. */
+    say: (text) => fs.writeFileSync(path.join(control, "saying"), text),
     /** The process id of the agent at work on a held task, or 0. */
     agentOn(task) {
       const pid = Number(read(`pid-${task}`));
@@ -76,7 +96,7 @@ export async function createProject() {
     },
     agentVariables: () => JSON.parse(read("variables")),
     cli(...args) {
-      const child = spawn(process.execPath, [path.join(installed, "dist/cli.js"), ...args], {
+      const child = spawn(stepwell, args, {
         cwd: repository.root,
         env: repository.env,
         stdio: ["ignore", "ignore", "inherit"],

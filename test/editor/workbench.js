@@ -34,6 +34,8 @@ export function workbench(page) {
     command,
     asked,
     dialog,
+    /** The tooltip in sight. */
+    hover: page.locator(".monaco-hover").filter({ visible: true }),
     /** Drawing a thing again closes its tooltip, hence the retry. */
     tooltip: (thing, pattern) =>
       eventually(async () => {
@@ -58,11 +60,27 @@ export function workbench(page) {
         await row(text).getByRole("button", { name: action }).click({ timeout: 3000 });
         return true;
       }).toBe(true),
+    /** A menu is made for the row as it was at the click, and closes when the focus moves, hence the retry. */
     async menuAction(text, action) {
-      await row(text).click({ button: "right", position: { x: 80, y: 10 } });
+      await eventually(async () => {
+        if (await page.getByRole("menu").first().isVisible()) await page.keyboard.press("Escape");
+        await row(text).click({ button: "right", position: { x: 80, y: 10 }, timeout: 3000 });
+        await page.getByRole("menuitem", { name: action }).hover({ timeout: 3000 });
+        return true;
+      }).toBe(true);
       // A menu ignores clicks for a moment after it opens, but not keys.
-      await page.getByRole("menuitem", { name: action }).hover();
       await page.keyboard.press("Enter");
+    },
+    async unfold(text) {
+      if ((await row(text).getAttribute("aria-expanded")) === "false")
+        await row(text).locator(".monaco-tl-twistie").click();
+    },
+    async trust() {
+      await command("Workspaces: Manage Workspace Trust");
+      await page
+        .getByRole("button", { name: /^Trust/ })
+        .first()
+        .click();
     },
     confirm: (button) => dialog.getByRole("button", { name: button, exact: true }).click(),
     async type(title, text) {

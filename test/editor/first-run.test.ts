@@ -23,6 +23,8 @@ inEditor("a user who has just installed the extension", () => {
     const ticked = () => ui.page.locator(".getting-started-step:has(.complete) .step-title").allInnerTexts();
     const before = repository.snapshot();
 
+    // In a narrower window the editor leaves the pages out.
+    await ui.page.setViewportSize({ width: 1440, height: 800 });
     await ui.showSidebar();
     await ui.page.locator(".sidebar").getByText("walkthrough", { exact: true }).click();
     await ui.webview.getByText("A whole run, with no account").waitFor();

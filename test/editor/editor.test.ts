@@ -182,8 +182,8 @@ inEditor("the packaged extension in the real editor", () => {
     await approveOnPage();
     const toast = ui.toast("Retry");
     await toast.waitFor();
+    expect(await toast.locator(".notification-list-item-message a").count()).toBe(0);
     await expectPlain(ui.row(/^1\.1 Paint/));
-    await expectPlain(toast);
     await ui.screenshot("failed");
 
     // Dismissing the notification loses nothing: the gate is at the top of the tree.

@@ -75,11 +75,24 @@ export async function startEditor({ programs, repository, vsixes, settings, args
     const page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
     page.setDefaultTimeout(60_000);
     await page.goto(`${url}?folder=${encodeURIComponent(repository.root)}`);
-    return { page, stop, url, runInHost: (folder) => runInHost({ browser, url, extensions, folder }) };
+    return {
+      page,
+      stop,
+      url,
+      output: () => outputIn(data),
+      runInHost: (folder) => runInHost({ browser, url, extensions, folder }),
+    };
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+/** All that Stepwell's output channel has shown, in any window. */
+function outputIn(data) {
+  const logs = path.join(data, "logs");
+  const files = fs.readdirSync(logs, { recursive: true }).filter((name) => name.endsWith("Stepwell.log"));
+  return files.map((name) => fs.readFileSync(path.join(logs, name), "utf8")).join("");
 }
 
 /** Runs the in-host suite in a window of its own, as @vscode/test-electron does on a desktop. */

@@ -196,6 +196,9 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.choice("Retry").click();
     await ui.type("Retry", "Use teal");
     await ui.toast("“Colours” is complete").waitFor();
+    await eventually(editor.output).toContain(`Paint ${MARKUP}`);
+    await eventually(editor.output).toContain("do not know which colour");
+    expect(editor.output()).not.toContain("\u001b");
     expect(landed("colours")).toEqual(["1.1"]);
   });
 
@@ -392,7 +395,7 @@ inEditor("the packaged extension in the real editor", () => {
   });
 
   step("in a workspace of several folders, each run belongs to its own, and is told of once", async () => {
-    const other = createRepository({ "second.md": notesPlan("Elsewhere", ["Write there", "there.md"]) });
+    const other = createRepository({ "second-plan.md": notesPlan("Elsewhere", ["Write there", "there.md"]) });
     onTestFinished(other.remove);
     const [second, linked] = ["second", "linked"].map((name) => path.join(repository.scratch, name));
     fs.cpSync(other.root, second, { recursive: true });
@@ -403,11 +406,11 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.page.goto(`${editor.url}?${new URLSearchParams({ workspace })}`);
     await ui.trust();
     await ui.showSidebar();
-    await eventually(() => ui.spoken(/^Diary/)).toMatch(/completed · (project|linked)$/);
-    expect(await ui.page.getByRole("treeitem", { name: /^Diary/ }).count()).toBe(1);
+    await eventually(() => ui.spoken(/^From the terminal/)).toMatch(/completed · (project|linked)$/);
+    expect(await ui.page.getByRole("treeitem", { name: /^From the terminal/ }).count()).toBe(1);
 
     project.hold("1.1");
-    await runPlan("second.md");
+    await runPlan("second-plan.md");
     await eventually(() => ui.spoken("Approve")).toMatch(/second$/);
     await ui.screenshot("multi-root");
     await approveOnPage();

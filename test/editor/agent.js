@@ -35,10 +35,11 @@ stepwell: 1
 
 async function takeNotes() {
   if (role === "reviewer") return { findings: [] };
-  if (role === "debugger") return { cause: "The task does not say which colour.", action: "fail-task" };
+  if (role === "debugger")
+    return { cause: "\u001b[31mThe task does not say which colour.", action: "fail-task" };
   const prompt = await text(process.stdin);
   if (files.includes("notes/colour.md") && !prompt.includes("Use teal")) {
-    return { outcome: "failed", summary: "\u001b[31mI do not know which colour.\u001b[0m" };
+    return { outcome: "failed", summary: "I do not know which colour." };
   }
   fs.mkdirSync("notes", { recursive: true });
   for (const file of files) fs.writeFileSync(file, `# Notes\n\nWritten by the test's agent.\n`);

@@ -197,7 +197,7 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.type("Retry", "Use teal");
     await ui.toast("“Colours” is complete").waitFor();
     await eventually(editor.output).toContain(`Paint ${MARKUP}`);
-    await eventually(editor.output).toContain("do not know which colour");
+    await eventually(editor.output).toContain("does not say which colour");
     expect(editor.output()).not.toContain("\u001b");
     expect(landed("colours")).toEqual(["1.1"]);
   });
@@ -405,6 +405,7 @@ inEditor("the packaged extension in the real editor", () => {
     repository.write({ [workspace]: JSON.stringify({ folders }) });
     await ui.page.goto(`${editor.url}?${new URLSearchParams({ workspace })}`);
     await ui.trust();
+    await ui.tidy();
     await ui.showSidebar();
     await eventually(() => ui.spoken(/^From the terminal/)).toMatch(/completed · (project|linked)$/);
     expect(await ui.page.getByRole("treeitem", { name: /^From the terminal/ }).count()).toBe(1);

@@ -3,7 +3,7 @@ import type { Request } from "../core/requests.ts";
 import { showError } from "./messages.ts";
 import type { Output } from "./output.ts";
 import type { Repository } from "./repository.ts";
-import { idOf, type Target } from "./target.ts";
+import { idOf, parseId, type Target } from "./target.ts";
 import type { Workspace } from "./workspace.ts";
 
 interface Drive {
@@ -24,7 +24,9 @@ export class Driver {
     private readonly workspace: Workspace,
     private readonly output: Output,
     private readonly memory: vscode.Memento,
-  ) {}
+  ) {
+    for (const id of memory.get<string[]>(REMEMBERED, [])) workspace.settle(parseId(id));
+  }
 
   /** Resolves when the request is recorded, not when it has been carried out. */
   async steer(target: Target, request: Request): Promise<void> {
@@ -43,6 +45,7 @@ export class Driver {
     const repository = this.workspace.repository(root);
     const drive: Drive = { root, abort: new AbortController(), again: false, done: Promise.resolve() };
     this.drives.set(id, drive);
+    this.workspace.settle({ root, run });
     this.remember(id, true);
     drive.done = this.work(id, drive, repository, run);
     return drive.done;

@@ -5,7 +5,7 @@ import type { GateView, RunView } from "../core/views/types.ts";
 import type { Project, ProjectOptions } from "../engine/api.ts";
 import type { Output } from "./output.ts";
 import { Repository } from "./repository.ts";
-import type { Target } from "./target.ts";
+import { idOf, type Target } from "./target.ts";
 
 export interface OpenRun {
   target: Target;
@@ -36,6 +36,7 @@ export class Workspace implements vscode.Disposable {
   /** Settles when the folders that the window opened with have been read. */
   readonly ready: Promise<void>;
   private readonly byFolder = new Map<string, OpenFolder>();
+  private readonly homes = new Set<string>();
   private readonly folderListener = vscode.workspace.onDidChangeWorkspaceFolders(({ removed }) => {
     for (const folder of removed) this.close(folder.uri.fsPath);
     void this.refresh();
@@ -58,10 +59,16 @@ export class Workspace implements vscode.Disposable {
     for (const { project, runs: views } of this.repositories) {
       for (const view of views) {
         const key = `${view.run} ${view.createdAt}`;
-        if (!runs.has(key)) runs.set(key, { target: { root: project.root, run: view.run }, view });
+        const target = { root: project.root, run: view.run };
+        if (!runs.has(key) || this.homes.has(idOf(target))) runs.set(key, { target, view });
       }
     }
     return [...runs.values()].sort((one, other) => other.view.createdAt - one.view.createdAt);
+  }
+
+  /** Of several worktrees, the run is listed under this one from now on. */
+  settle({ root, run }: Target): void {
+    this.homes.add(idOf({ root, run }));
   }
 
   get gates(): OpenGate[] {

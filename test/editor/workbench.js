@@ -14,6 +14,13 @@ export function workbench(page) {
   const dialog = page.locator(".monaco-dialog-box");
   const input = page.locator(".quick-input-box input");
 
+  // A tooltip stays, and covers its neighbours, until the pointer has left it.
+  const pointAway = () => page.mouse.move(page.viewportSize().width - 300, 2);
+  const pointAt = async (thing) => {
+    await pointAway();
+    await thing.hover({ timeout: 3000 });
+  };
+
   // Whatever takes the focus closes the palette, and one that opened too early lacks commands, hence the retry.
   const command = async (title) => {
     await eventually(async () => {
@@ -39,8 +46,7 @@ export function workbench(page) {
     /** Drawing a thing again closes its tooltip, hence the retry. */
     tooltip: (thing, pattern) =>
       eventually(async () => {
-        await page.mouse.move(640, 300);
-        await thing.hover();
+        await pointAt(thing);
         return page.locator(".monaco-hover").filter({ visible: true }).innerText({ timeout: 3000 });
       }).toMatch(pattern),
     webview: page.frameLocator("iframe.webview.ready").frameLocator("#active-frame"),
@@ -56,7 +62,7 @@ export function workbench(page) {
     /** A row that is drawn again between the hover and the click hides its actions, hence the retry. */
     inlineAction: (text, action) =>
       eventually(async () => {
-        await row(text).hover();
+        await pointAt(row(text));
         await row(text).getByRole("button", { name: action }).click({ timeout: 3000 });
         return true;
       }).toBe(true),
@@ -64,6 +70,7 @@ export function workbench(page) {
     async menuAction(text, action) {
       await eventually(async () => {
         if (await page.getByRole("menu").first().isVisible()) await page.keyboard.press("Escape");
+        await pointAt(row(text));
         await row(text).click({ button: "right", position: { x: 80, y: 10 }, timeout: 3000 });
         await page.getByRole("menuitem", { name: action }).hover({ timeout: 3000 });
         return true;
@@ -108,6 +115,7 @@ export function workbench(page) {
       return texts.join("\n").replaceAll("\u00a0", " ");
     },
     async tidy() {
+      await pointAway();
       await page.keyboard.press("Escape");
       await command("Notifications: Clear All Notifications");
       await command("View: Close All Editors");

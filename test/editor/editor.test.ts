@@ -412,7 +412,7 @@ inEditor("the packaged extension in the real editor", () => {
 
     project.hold("1.1");
     await runPlan("second-plan.md");
-    await eventually(() => ui.spoken("Approve")).toMatch(/second$/);
+    await eventually(() => ui.spoken("Run “Elsewhere”")).toMatch(/second$/);
     await ui.screenshot("multi-root");
     await approveOnPage();
     await eventually(() => ui.spoken(/^Elsewhere/)).toContain("working · second");

@@ -34,7 +34,7 @@ inEditor("a user who has just installed the extension", () => {
     await ui.lens("Approve").waitFor();
 
     await ui.page.reload();
-    await ui.row("Approve").click();
+    await ui.row("Run “Checkout”").click();
     await ui.lens("Approve").click();
     await ui.toast("“Checkout” is complete").waitFor();
     await ui.command("Stepwell: Open Walkthrough");

@@ -323,3 +323,17 @@ test("an undo that was skipped is asked for anew, since more may rest on its tas
   world.request({ type: "undo", task: "t1" });
   expect(world.state.units.get("undo-2").undoes).toEqual(["t1", "t2"]);
 });
+
+test("a second look at a moved branch is called off once the user has decided about it", () => {
+  const moved = { theirs: "theirs", summary: "" };
+  const world = new World(SHAPES.wide(1), settingsWith(), (step) => ({
+    ms: 1,
+    report: { type: "outcome", step: step.id, outcome: { moved, findings: [] } },
+  })).run();
+  world.restart();
+  world.attach();
+  expect(next(world.state).map(({ kind }) => kind)).toEqual(["preflight"]);
+  world.request({ type: "answer", gate: "g1", option: "accept" });
+
+  expect(next(world.state).map(({ kind }) => kind)).toEqual(["adopt"]);
+});

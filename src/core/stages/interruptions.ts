@@ -85,7 +85,11 @@ export function dropStale(turn: Turn): void {
   turn.withdraw(
     gatesOf(state, "permission").filter((gate) => !state.steps.has(gate.subject?.split("\n", 1)[0] ?? "")),
   );
-  for (const step of openSteps(state)) {
+  const steps = openSteps(state);
+  const mending = steps.some(({ kind }) => kind === "adopt" || kind === "restore");
+  for (const step of steps) {
+    // What it sees is about to change, and another look follows.
+    if (step.kind === "preflight" && mending) turn.callOff(step.id);
     if (step.kind === "advise" && !state.gates.has(step.gate)) turn.callOff(step.id);
     if (step.kind === "wait" && state.outages.size === 0) turn.callOff(step.id);
   }

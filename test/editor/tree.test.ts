@@ -60,11 +60,11 @@ test("a large run shows only what is under way, failures first, and every task c
   const run = rowOf(tasks);
   expect(unfolded(run).map(({ look }) => look.label)).toEqual([
     "A",
+    "One",
     "Under way",
     "900 A",
     "npm test",
     "500 A",
-    "One",
   ]);
   const ids = everyRow(run).map(({ id }) => id);
   expect(new Set(ids).size).toBe(ids.length);

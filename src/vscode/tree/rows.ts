@@ -10,7 +10,7 @@ import { FAILED, GATE, PHASE_ICONS, type Row, RUN_ICONS, SPINNER, WARNING } from
 import { taskRows } from "./task-rows.ts";
 import { gateTooltip, runTooltip, tooltip } from "./tooltips.ts";
 
-/** Above this many tasks, phases start out folded, and the tasks under way are gathered above them. */
+/** Above this many tasks, phases start out folded, and the tasks under way are gathered below them. */
 const FEW_TASKS = 40;
 /** The editor draws all that is unfolded of a run again whenever its count changes, so long lists come in parts. */
 const LONGEST_LIST = 100;
@@ -86,7 +86,9 @@ function planRows(target: Target, view: RunView): Row[] {
   // A lone phase would only repeat its run.
   if (small && view.phases.length === 1) return taskRows(target, view, view.tasks);
   const phases = view.phases.map((phase) => phaseRow(target, view, phase, small));
-  return small || view.mode === "completed" ? phases : [underWayRow(target, view), ...phases];
+  // Its length keeps changing, so it stands below the phases, which then stay under the pointer.
+  const begun = view.phases.some(({ state }) => state !== "pending");
+  return !small && begun && view.mode !== "completed" ? [...phases, underWayRow(target, view)] : phases;
 }
 
 function underWayRow(target: Target, view: RunView): Row {

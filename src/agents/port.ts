@@ -6,8 +6,10 @@ import type { Log } from "../host/log.ts";
 export interface Dispatch<Of extends Role = Role> {
   agent: AgentSpec;
   anchor: Anchor & { role: Of };
-  /** The slot. */
+  /** The project's folder in the slot. */
   folder: string;
+  /** The whole slot, all of which may be read. */
+  checkout?: string;
   /** A folder outside the slot's tracked files, for the anchor and the result. */
   exchange: string;
   /** The environment common to all dispatches. */

@@ -27,6 +27,8 @@ export interface AnchorFailure {
 /** All that a fresh context is told. Its size does not grow with the run. */
 interface CommonAnchor {
   run: string;
+  /** Where the agent starts, from the top of the repository. */
+  subfolder?: string;
   goal: string;
   stage: string;
   nextRole: Role | "person" | "none";

@@ -73,6 +73,7 @@ export function common(state: State, step: Step, artifacts: string[]) {
   const phase = state.phases.get(step.phase ?? (units[0] ? leadTask(units[0]).phase : Number.NaN))?.phase;
   return {
     run: state.run,
+    subfolder: state.settings.subfolder,
     goal: clip([state.plan.title, state.plan.goal].filter(Boolean).join("\n\n"), 6000),
     phase: phase && { id: phase.id, title: phase.title, text: clip(phase.text, 3000) },
     tasks: units.flatMap((unit) => unit.tasks).map((task) => describeTask(state, task)),

@@ -1,6 +1,6 @@
-import type { Translator } from "./language.ts";
+import { ENGLISH, type Translator } from "./language.ts";
 import type { Plan, Requirement } from "./plan.ts";
-import type { AgentSpec, Commands, McpServer, Settings } from "./settings.ts";
+import type { AgentSpec, Agents, Commands, McpServer, Settings } from "./settings.ts";
 
 const indented = (line: string): string => `  ${line}`;
 
@@ -49,16 +49,26 @@ function describeServer(server: McpServer): string {
   ].join(" ");
 }
 
+/** Every program that the settings name, as the text that a person approves. */
+export function programsOf({ agents, mcpServers = [] }: Pick<Settings, "agents" | "mcpServers">): string[] {
+  const all = [agents.default, ...othersOf(agents).map(([, agent]) => agent)];
+  return [...all.map((agent) => describeAgent(ENGLISH, agent)), ...mcpServers.map(describeServer)];
+}
+
+export function commandsOf({ setup, teardown, checks }: Commands): string[] {
+  return [...setup, ...teardown, ...checks.map((check) => check.command)];
+}
+
+function othersOf({ roles, levels, stronger, fallback }: Agents): [string, AgentSpec][] {
+  return Object.entries({ ...roles, ...levels, stronger, fallback }).flatMap(([role, agent]) =>
+    agent ? [[role, agent]] : [],
+  );
+}
+
 export function listAgents(t: Translator, { agents, mcpServers = [] }: Settings): string[] {
-  const others = Object.entries({
-    ...agents.roles,
-    ...agents.levels,
-    stronger: agents.stronger,
-    fallback: agents.fallback,
-  });
   return [
     `  ${describeAgent(t, agents.default)}`,
-    ...others.flatMap(([role, agent]) => (agent ? `  ${role}: ${describeAgent(t, agent)}` : [])),
+    ...othersOf(agents).map(([role, agent]) => `  ${role}: ${describeAgent(t, agent)}`),
     ...(mcpServers.length > 0 ? [t`MCP servers:`] : []),
     ...mcpServers.map((server) => `  ${server.name}: ${describeServer(server)}`),
   ];

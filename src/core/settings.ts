@@ -98,6 +98,8 @@ export interface Timeouts {
 
 /** Fixed when a run is created and kept in its journal, so no agent can change what judges it. */
 export interface Settings {
+  /** The project's folder from the top of the repository, where that is not the top itself. */
+  subfolder?: string;
   agents: Agents;
   mcpServers?: McpServer[];
   commands: Commands;

@@ -2,6 +2,7 @@
 import { declaredOverlap, matchesDeclared } from "./inspection/paths.ts";
 import { declaredFiles, isSettled, type State } from "./state.ts";
 import type { WorkspaceFinding } from "./steps.ts";
+import { fromTop } from "./subfolder.ts";
 import { count, some } from "./text.ts";
 
 export interface WorkspaceFacts {
@@ -13,7 +14,8 @@ export interface WorkspaceFacts {
 }
 
 function filesStillToTouch(state: State): string[] {
-  return [...new Set([...state.units.values()].filter((unit) => !isSettled(unit)).flatMap(declaredFiles))];
+  const declared = [...state.units.values()].filter((unit) => !isSettled(unit)).flatMap(declaredFiles);
+  return [...new Set(declared)].map((path) => fromTop(state.settings, path));
 }
 
 /** Plain paths are looked up, so that a plan of 10,000 files is not compared pair by pair. */

@@ -68,6 +68,8 @@ export interface FileVersion {
 export interface Project {
   /** The top of the user's checkout. */
   readonly root: string;
+  /** The project that new runs belong to: `root`, or the subfolder that it was opened in. All runs are listed. */
+  readonly folder: string;
   /** Newest first. A run whose journal cannot be read is named in `unreadable`, with the reason. */
   list(): Promise<{ runs: RunView[]; unreadable: { run: string; reason: string }[] }>;
   view(run?: string): Promise<RunView>;

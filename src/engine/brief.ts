@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { createPrompts } from "../agents/prompts.ts";
 import { implementerAnchor } from "../core/anchors.ts";
 import { UserError } from "../core/errors.ts";
@@ -33,6 +34,9 @@ export function briefFor(
     artifactsOf({ state, folder: new RunFolder(repository, state.run) }),
     unit.work?.conflicts ?? [],
   );
-  const prompt = createPrompts(promptFolders(repository, options)).brief(anchor, resultFileBeside(folder));
-  return `Work only in the folder ${folder}, which is what “the current folder” means below.\n\n${prompt}`;
+  const prompt = createPrompts(promptFolders(repository, state, options)).brief(
+    anchor,
+    resultFileBeside(folder),
+  );
+  return `Work only in the folder ${join(folder, state.settings.subfolder ?? "")}, which is what “the current folder” means below.\n\n${prompt}`;
 }

@@ -3,12 +3,15 @@ import { basename, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../core/errors.ts";
 import type { RunCreated } from "../core/events.ts";
+import { commandsOf, programsOf } from "../core/listings.ts";
 import { isImported, type Plan } from "../core/plan.ts";
 import { named } from "../core/selection.ts";
 import type { AgentSpec, RunOptions, Settings } from "../core/settings.ts";
 import { createRun } from "../core/stages/approval.ts";
 import type { State } from "../core/state.ts";
+import { fromTop } from "../core/subfolder.ts";
 import { oneLine, some } from "../core/text.ts";
+import { Approvals } from "../host/approvals.ts";
 import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
 import { explainWrite } from "../host/disk.ts";
@@ -21,6 +24,7 @@ import { PRESETS } from "../host/presets.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { type Redact, redactDeep } from "../host/secrets.ts";
 import { redactorOf } from "../host/slots/blueprint.ts";
+import { approvalsFile } from "../host/slots/pool.ts";
 import { copyRedacted, sortConventions } from "./context-copies.ts";
 import { refuseLinkedDocument } from "./documents.ts";
 import { copyPlan, warningsOf } from "./plan-copies.ts";
@@ -32,6 +36,7 @@ export interface Creation {
   repository: Repository;
   /** Where relative paths start. */
   folder: string;
+  subfolder?: string;
   /** Whether the editor's models can be an agent. */
   editor: boolean;
   known(): Promise<State[]>;
@@ -122,13 +127,13 @@ export async function createOrContinue(creation: Creation, options: RunOptions, 
 
 /** Everything that can be refused is looked at before anything is made. */
 async function findOrCreate(
-  { repository, editor, known }: Creation,
+  { repository, subfolder, editor, known }: Creation,
   options: RunOptions,
   seed: Seed,
 ): Promise<string> {
   const { git, root } = repository;
   const [{ settings: resolved, risks, conventions: own }, , refs, runs] = await Promise.all([
-    resolveSettings(root, options, git.env, { editor }),
+    resolveSettings(root, { ...options, subfolder }, git.env, { editor }),
     requireUsableGit(repository),
     listRefs(git, "refs/heads/stepwell", "refs/stepwell/*/tip"),
     known(),
@@ -151,13 +156,24 @@ async function findOrCreate(
     refs.has(`refs/heads/${run.branch}`) &&
     !merged.has(`refs/heads/${run.branch}`);
   const earlier = runs.filter(
-    (run) => (!run.ended || undelivered(run)) && seed.isSame(run) && run.base.branch === base.branch,
+    (run) =>
+      (!run.ended || undelivered(run)) &&
+      seed.isSame(run) &&
+      run.settings.subfolder === subfolder &&
+      run.base.branch === base.branch,
   );
   const same = earlier.find((run) => isAlike(run.settings, settings));
   if (same) return same.run;
   if (earlier[0])
     risks.push(
       `Run ${earlier[0].run} has the same plan with other settings, and is not delivered. This run starts afresh; to go on with that one, resume it.`,
+    );
+
+  const approved = new Approvals(approvalsFile(repository)).list("commands");
+  const changed = commandsOf(settings.commands).filter((command) => !approved.includes(command));
+  if (approved.length > 0 && changed.length > 0)
+    risks.push(
+      `New or changed since you last approved a run here: ${some(changed.map((each) => `“${each}”`))}.`,
     );
 
   const subjects = await git.text(["log", "--no-merges", "--max-count=10", "--format=%s", base.commit]);
@@ -167,7 +183,9 @@ async function findOrCreate(
   const { plan, opening, planRisks = [] } = seed;
   const commitStyle = subjects.split("\n").map((subject) => oneLine(subject, 100));
   const texts = redactDeep({ plan, opening, commitStyle, risks, planRisks }, redact);
-  const foreignAgents = await namesOwnPrograms(repository, settings, options);
+  const foreignAgents =
+    !programsOf(settings).every((program) => approved.includes(program)) &&
+    (await namesOwnPrograms(repository, settings, options));
   const imported = seed.imported && (await sortMarked(repository, base.commit, seed.imported));
   const copies = new Map(
     [...conventions.files, ...(seed.documents ?? [])].map((file) => [
@@ -208,7 +226,7 @@ async function findOrCreate(
 /** A config that git tracks may be anyone's. A built-in agent, or one given by flag, is the user's own choice. */
 async function namesOwnPrograms(
   { git }: Repository,
-  { agents, mcpServers = [] }: Settings,
+  { agents, mcpServers = [], subfolder }: Settings,
   options: RunOptions,
 ): Promise<boolean> {
   const isUsers = (agent: AgentSpec): boolean => {
@@ -218,8 +236,8 @@ async function namesOwnPrograms(
     );
   };
   if (mcpServers.length === 0 && agentsIn(agents).every(isUsers)) return false;
-  return (await git.fields(["ls-files", "-z", "--", ".stepwell"])).some((path) =>
-    /^\.stepwell(?:\/config\.json)?$/i.test(path),
+  return (await git.fields(["ls-files", "-z", "--", fromTop({ subfolder }, ".stepwell")])).some((path) =>
+    /\.stepwell(?:\/config\.json)?$/i.test(path),
   );
 }
 

@@ -10,6 +10,7 @@ import { commitTree } from "../host/git/trees.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
 import { presetOf } from "../host/presets.ts";
 import { findProgram } from "../host/process.ts";
+import { findSubfolder } from "../host/project-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { Pool } from "../host/slots/pool.ts";
 import type { ProjectOptions } from "./api.ts";
@@ -55,7 +56,8 @@ async function examine(
     await tryJournals(repository, !!choice.repair, report);
   }
   if (choice.repair) return;
-  const read = await trySettings(repository?.root ?? folder, options, choice, report);
+  const subfolder = repository && findSubfolder(repository.root, folder);
+  const read = await trySettings(repository?.root ?? folder, options, { ...choice, subfolder }, report);
   if (!repository || !read) return;
   const { settings, agents } = read;
   const all = agents ? agentsIn(agents) : [];
@@ -113,7 +115,7 @@ async function tryGit(
 async function trySettings(
   root: string,
   { env, languageModel }: ProjectOptions,
-  choice: RunOptions,
+  choice: RunOptions & { subfolder?: string },
   report: Trial["report"],
 ): Promise<{ settings: Trial["settings"]; agents?: Agents } | undefined> {
   try {

@@ -53,8 +53,12 @@ export interface Ownership {
   onActivity(): void;
 }
 
-export function promptFolders({ root }: Repository, { resources }: ProjectOptions): string[] {
-  return [join(root, ".stepwell", "prompts"), join(resources, "prompts")];
+export function promptFolders(
+  { root }: Repository,
+  { settings }: { settings: { subfolder?: string } },
+  { resources }: ProjectOptions,
+): string[] {
+  return [join(root, settings.subfolder ?? "", ".stepwell", "prompts"), join(resources, "prompts")];
 }
 
 export function own(ownership: Ownership): Promise<void> {
@@ -78,7 +82,7 @@ async function work({
   await requireUsableGit(repository);
   const [state, blueprint] = await Promise.all([ledger.read((each) => each), drawBlueprint(repository)]);
   const agent = createAgent({
-    promptFolders: promptFolders(repository, options),
+    promptFolders: promptFolders(repository, state, options),
     languageModel: options.languageModel,
   });
   const workshop: Workshop = {

@@ -1,14 +1,14 @@
 // An agent's requests for permission, while it waits for the answer.
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+
 import type { PermissionAnswer } from "../agents/port.ts";
 import type { Input } from "../core/decide.ts";
 import type { Event } from "../core/events.ts";
+import { commandsOf, programsOf } from "../core/listings.ts";
 import { permissionKey } from "../core/stages/interruptions.ts";
 import type { State } from "../core/state.ts";
-import { readJson } from "../host/outsiders.ts";
+import { Approvals } from "../host/approvals.ts";
 
+const APPROVING: Event["type"][] = ["permission-granted", "plan-approved", "commands-changed", "waived"];
 const STOPPED: PermissionAnswer = { allowed: false, reason: "The step was stopped." };
 
 function answerOf({ allowed, reason = "" }: { allowed: boolean; reason?: string }): PermissionAnswer {
@@ -21,38 +21,40 @@ export class Permissions {
   /** An answer of "once" that has had its once. */
   private readonly used = new Set<string>();
 
-  /** `file` holds what is allowed for the project. It is in the user's data directory, where no repository can ship one. */
+  private readonly approvals: Approvals;
+
   constructor(
     private readonly state: State,
-    private readonly file: string,
+    file: string,
     private readonly report: (input: Input) => Promise<void>,
   ) {
+    this.approvals = new Approvals(file);
     // They may have been given while nothing drove the run.
-    this.keep([...state.grants].filter(([, scope]) => scope === "project").map(([action]) => action));
+    this.remember();
   }
 
-  private allowedForProject(): string[] {
-    const listed = readJson<{ allowed?: unknown }>(this.file)?.allowed;
-    return Array.isArray(listed) ? listed : [];
-  }
-
-  private keep(actions: string[]): void {
-    if (actions.length === 0) return;
-    mkdirSync(dirname(this.file), { recursive: true });
-    writeFileAtomic.sync(
-      this.file,
-      JSON.stringify({ allowed: [...new Set([...this.allowedForProject(), ...actions])] }, null, 2),
+  /** What holds beyond this run. `--yes` approves unseen, so it is good for its own run only. */
+  private remember(): void {
+    const { grants, settings, approvedAt, waived } = this.state;
+    this.approvals.add(
+      "allowed",
+      [...grants].filter(([, scope]) => scope === "project").map(([action]) => action),
     );
+    if (settings.preapproved) return;
+    if (approvedAt !== undefined) this.approvals.add("commands", commandsOf(settings.commands));
+    if (approvedAt !== undefined || waived.has("agents"))
+      this.approvals.add("commands", programsOf(settings));
   }
 
   follow(event: Event): void {
-    if (event.type === "permission-granted" && event.scope === "project") this.keep([event.action]);
+    if (APPROVING.includes(event.type)) this.remember();
     if (event.type === "permission-answered") this.wakers.get(event.key)?.(answerOf(event));
   }
 
   async ask(step: string, action: string, signal: AbortSignal): Promise<PermissionAnswer> {
     if (signal.aborted) return STOPPED;
-    if (this.state.grants.has(action) || this.allowedForProject().includes(action)) return { allowed: true };
+    if (this.state.grants.has(action) || this.approvals.list("allowed").includes(action))
+      return { allowed: true };
     const key = permissionKey(step, action);
     const known = this.state.permissions.get(key);
     const spent = this.used.has(key);

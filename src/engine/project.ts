@@ -1,4 +1,5 @@
 // Showing a run must be quick, so all that only working on one needs is imported when it is first used.
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
@@ -12,6 +13,7 @@ import { findRepository, type Repository } from "../host/git/repository.ts";
 import { sendToOwner } from "../host/inbox.ts";
 import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
+import { findSubfolder } from "../host/project-folder.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
 import { sharedActivity } from "./activity.ts";
 import type { Change, Diff, DiffScope, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
@@ -36,10 +38,19 @@ class LocalProject implements Project {
 
   constructor(
     private readonly repository: Repository,
-    private readonly folder: string,
+    /** Where it was opened. */
+    private readonly here: string,
     private readonly options: ProjectOptions,
   ) {
     this.root = repository.root;
+  }
+
+  private get subfolder(): string | undefined {
+    return findSubfolder(this.root, this.here);
+  }
+
+  get folder(): string {
+    return join(this.root, this.subfolder ?? "");
   }
 
   private announce(run: string, entries: Entry[] = []): void {
@@ -171,24 +182,25 @@ class LocalProject implements Project {
   }
 
   async agents(): ReturnType<Project["agents"]> {
-    return (await import("../host/config.ts")).listAgents(this.root, this.repository.git.env, {
+    return (await import("../host/config.ts")).listAgents(this.folder, this.repository.git.env, {
       editor: !!this.options.languageModel,
     });
   }
 
   async goals(): ReturnType<Project["goals"]> {
-    return (await import("../host/goals.ts")).unfinishedGoals(this.root);
+    return (await import("../host/goals.ts")).unfinishedGoals(this.folder);
   }
 
   async init(): ReturnType<Project["init"]> {
-    return (await import("../host/config.ts")).initConfig(this.root, this.repository.git.env);
+    return (await import("../host/config.ts")).initConfig(this.root, this.repository.git.env, this.subfolder);
   }
 
   private creation(): Creation {
     refuseIfStartedByRun(this.repository);
     return {
       repository: this.repository,
-      folder: this.folder,
+      folder: this.here,
+      subfolder: this.subfolder,
       editor: !!this.options.languageModel,
       known: () => this.states(),
     };

@@ -59,12 +59,15 @@ export async function start(
       isSame: (run) => !run.intake && run.plan.goal === goal && run.plan.title === plan.title,
     });
   }
-  const [found, runs] = await Promise.all([scanProject(repository), creation.known()]);
+  const [found, runs] = await Promise.all([scanProject(repository, creation.subfolder), creation.known()]);
   const unplanned = runs.filter((run) => !run.ended && run.intake?.goal && run.approvedAt === undefined);
   const unfinished = unplanned.slice(0, 10).map((run) => `${run.run}: ${oneLine(run.plan.title)}`);
   // Named by its content, so that the same PRD finds its run again and an edited one does not.
   const name = prd && `PRD-${createHash("sha256").update(prd).digest("hex").slice(0, 8)}.md`;
-  const earlier = runs.find((run: State) => (run.research?.expiresAt ?? 0) > Date.now())?.research;
+  const earlier = runs.find(
+    (run: State) =>
+      run.settings.subfolder === creation.subfolder && (run.research?.expiresAt ?? 0) > Date.now(),
+  )?.research;
   const opening: Opening = {
     goal,
     prd: name,

@@ -14,9 +14,11 @@ import { UserError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { jsonExcess } from "../formats/json-limits.ts";
 import { CONFIG_SCHEMA, type Config } from "./config-schema.ts";
+import { CONFIG_PATH } from "./project-folder.ts";
 import { readTextFile } from "./text-file.ts";
 
-export const CONFIG_PATH = ".stepwell/config.json";
+export { CONFIG_PATH };
+
 export const LARGEST_CONFIG = 2 ** 20;
 const MOST_SHOWN = 10;
 /** Each tells one form of a setting from the others. */

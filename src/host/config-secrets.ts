@@ -1,6 +1,7 @@
 // Settings are kept in the run's journal, so none may hold a secret.
 import { UserError } from "../core/errors.ts";
-import type { AgentSpec, Commands, McpServer, Settings } from "../core/settings.ts";
+import { commandsOf } from "../core/listings.ts";
+import type { AgentSpec, McpServer, Settings } from "../core/settings.ts";
 import { commandLineOf } from "./config-agents.ts";
 import { findSecret, secretValues } from "./secrets.ts";
 
@@ -8,9 +9,7 @@ const INHERIT = "Export it as an environment variable instead: agents and comman
 // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the syntax of the setting
 const REFER = "Export it as an environment variable, and write ${NAME} in its place.";
 
-export function commandsOf({ setup, teardown, checks }: Commands): string[] {
-  return [...setup, ...teardown, ...checks.map((check) => check.command)];
-}
+export { commandsOf };
 
 function addressOf(server: McpServer): string {
   return "url" in server ? server.url : [server.command, ...server.args].join(" ");

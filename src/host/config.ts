@@ -30,10 +30,12 @@ import { presetOf } from "./presets.ts";
 
 const DEFAULT_JOBS = 4;
 
+type ProjectRunOptions = RunOptions & Pick<Settings, "subfolder">;
+
 /** Flags over the config file over detection. What could not work is refused here, before anything is made. */
 export async function resolveSettings(
   root: string,
-  options: RunOptions,
+  options: ProjectRunOptions,
   env: NodeJS.ProcessEnv,
   frontEnd: FrontEnd = OUTSIDE_EDITOR,
 ): Promise<{ settings: Settings; risks: string[]; conventions: string[] }> {
@@ -49,14 +51,16 @@ export async function resolveSettings(
 /** All but the agents, with no look at whether the commands could start. */
 export async function readSettings(
   root: string,
-  options: RunOptions,
+  options: ProjectRunOptions,
 ): Promise<{ file: ConfigFile; found: Detection; rest: Omit<Settings, "agents"> }> {
   refuseBadOptions(options);
-  const [file, found] = await Promise.all([readConfig(root), detect(root)]);
+  const { subfolder } = options;
+  const [file, found] = await Promise.all([readConfig(join(root, subfolder ?? "")), detect(root, subfolder)]);
   const { config } = file;
   const setup = options.setup ?? config.setup;
   const checks = options.checks?.length ? options.checks : config.checks;
   const rest: Omit<Settings, "agents"> = {
+    ...(subfolder && { subfolder }),
     ...(config.mcpServers && { mcpServers: mcpServersOf(config.mcpServers) }),
     commands: {
       // `--setup ""` asks for no set-up.
@@ -68,7 +72,12 @@ export async function readSettings(
       relock: found.commands.relock,
     },
     detected: { setup: setup === undefined, checks: checks === undefined },
-    caches: [...new Set([...DEFAULT_CACHES, ...(config.caches ?? [])])],
+    caches: [
+      ...new Set([
+        ...DEFAULT_CACHES,
+        ...(config.caches ?? []).map((glob) => ignoredFromTop(subfolder, glob)),
+      ]),
+    ],
     jobs: options.jobs ?? config.jobs ?? DEFAULT_JOBS,
     review: options.review ?? config.review ?? true,
     independent: options.independent ?? false,
@@ -81,6 +90,11 @@ export async function readSettings(
     budgets: { task: { ...DEFAULT_TASK_BUDGET, ...config.budgets?.task }, run: config.budgets?.run ?? {} },
   };
   return { file, found, rest };
+}
+
+/** As in .gitignore, only a pattern with a slash before its end is tied to a folder. */
+function ignoredFromTop(subfolder: string | undefined, glob: string): string {
+  return subfolder && /\/./.test(glob) ? `${subfolder}/${glob.replace(/^\//, "")}` : glob;
 }
 
 function mcpServersOf(entries: NonNullable<Config["mcpServers"]>): McpServer[] {
@@ -171,8 +185,9 @@ function titleOf(agent: AgentSpec): string {
 export async function initConfig(
   root: string,
   env: NodeJS.ProcessEnv,
+  subfolder?: string,
 ): Promise<{ path: string; text: string }> {
-  const { commands, profile, sharedDatabase } = await detect(root);
+  const { commands, profile, sharedDatabase } = await detect(root, subfolder);
   const checks = commands.checks.map((check) => (check.report ? check : check.command));
   const config: Config = {
     version: 1,
@@ -182,7 +197,7 @@ export async function initConfig(
     jobs: sharedDatabase ? 1 : DEFAULT_JOBS,
     profile,
   };
-  const path = join(root, CONFIG_PATH);
+  const path = join(root, subfolder ?? "", CONFIG_PATH);
   const text = `${JSON.stringify(config, undefined, 2)}\n`;
   try {
     await mkdir(dirname(path), { recursive: true });

@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { isSource } from "../core/inspection/file-kinds.ts";
 import type { Scan } from "../core/intake.ts";
+import { fromProject } from "../core/subfolder.ts";
 import { oneLine, printable } from "../core/text.ts";
 import { Folder } from "./detect/folder.ts";
 import { detect } from "./detect/index.ts";
@@ -11,15 +13,21 @@ import { lastSubjects, stashes, uncommittedStat, unmergedBranches } from "./git/
 const FOREIGN = /(?:^|\/)(?:node_modules|\.?venv)\/|^\.(?:stepwell|claude|specify|kiro|husky)\//;
 
 /** Looks at the user's checkout, and changes nothing. What is unavailable is left empty. */
-export async function scanProject({ root, git }: Repository): Promise<Omit<Scan, "unfinished">> {
+export async function scanProject(
+  { root, git }: Repository,
+  subfolder?: string,
+): Promise<Omit<Scan, "unfinished">> {
   const listed = (lines: Promise<string[]>): Promise<string[]> =>
     lines.then((found) => found.map((line) => oneLine(line))).catch(() => []);
-  const [tracked, untracked, detection, uncommitted, commits, branches, stashed] = await Promise.all([
-    git.fields(["ls-files", "-z", "--deduplicate"]).catch(() => []),
+  const files = (...args: string[]): Promise<string[]> =>
     git
-      .fields(["ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules/"])
-      .catch(() => []),
-    detect(root),
+      .fields(["ls-files", "-z", ...args, "--", subfolder ?? "."])
+      .then((paths) => paths.map((path) => fromProject({ subfolder }, path)))
+      .catch(() => []);
+  const [tracked, untracked, detection, uncommitted, commits, branches, stashed] = await Promise.all([
+    files("--deduplicate"),
+    files("--others", "--exclude-standard", "--exclude=node_modules/"),
+    detect(root, subfolder),
     uncommittedStat(git).catch(() => ""),
     listed(lastSubjects(git)),
     listed(unmergedBranches(git)),
@@ -27,7 +35,7 @@ export async function scanProject({ root, git }: Repository): Promise<Omit<Scan,
   ]);
   const own = [...tracked, ...untracked].filter((file) => !FOREIGN.test(file));
   return {
-    stack: await detectStack(new Folder(root), own),
+    stack: await detectStack(new Folder(join(root, subfolder ?? "")), own),
     files: tracked.length,
     isNew: !own.some((file) => isSource(file) || languageOf(file)),
     conventions: detection.conventions,

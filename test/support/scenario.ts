@@ -104,7 +104,9 @@ export async function stage(spec) {
   });
   await spec.before?.(repo);
 
-  const project = await openProject(repo.root, {
+  const opened = path.join(repo.root, spec.openAt ?? "");
+  fs.mkdirSync(opened, { recursive: true });
+  const project = await openProject(opened, {
     resources: RESOURCES,
     env: repo.env,
     diagnostics: spec.diagnostics,

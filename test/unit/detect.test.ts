@@ -16,7 +16,7 @@ const UNLOCKED = "npm install --no-package-lock --no-audit --no-fund";
 const PIP = ".venv/bin/python -m pip install --disable-pip-version-check";
 
 async function commandsOf(files: Files, windows = false): Promise<string[]> {
-  const { commands } = await detect(folderWith(files), windows);
+  const { commands } = await detect(folderWith(files), "", windows);
   return [...commands.setup, ...commands.checks.map((check) => check.command)];
 }
 

@@ -17,13 +17,14 @@ export interface Ruling {
 
 export interface Scope {
   folder: string;
+  checkout?: string;
   anchor: Anchor;
   approvedCommands: string[];
 }
 
 /** The one policy, for every back end that asks. */
-export function judgeAction(action: Action, { folder, anchor, approvedCommands }: Scope): Ruling {
-  const place = new Place(folder, anchor);
+export function judgeAction(action: Action, { folder, checkout, anchor, approvedCommands }: Scope): Ruling {
+  const place = new Place(folder, anchor, checkout);
   const ruling = (verdict: Verdict, question: string): Ruling => ({
     verdict,
     question: stable(question, [folder, place.slot]),

@@ -15,12 +15,15 @@ export function strictest(verdicts: Verdict[]): Verdict {
 export class Place {
   /** With its links resolved. */
   readonly slot: string;
+  /** More than `slot` where the project is a subfolder of its repository. */
+  readonly #readable: string;
   readonly #role: Anchor["role"];
   /** The files outside the slot that the prompt names. */
   readonly #given: (string | undefined)[];
 
-  constructor(folder: string, anchor: Anchor) {
+  constructor(folder: string, anchor: Anchor, checkout = folder) {
     this.slot = fs.realpathSync.native(folder);
+    this.#readable = fs.realpathSync.native(checkout);
     this.#role = anchor.role;
     const named = [
       ...anchor.artifacts,
@@ -43,7 +46,7 @@ export class Place {
 
   reading(file: string, from = this.slot): Verdict {
     const readable = (way: string | undefined): boolean =>
-      isWorkFile(this.slot, way) || (way !== undefined && this.#given.includes(way));
+      isWorkFile(this.#readable, way) || (way !== undefined && this.#given.includes(way));
     return this.#ways(file, from).every(readable) ? "allow" : "ask";
   }
 

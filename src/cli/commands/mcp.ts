@@ -16,7 +16,7 @@ export async function mcp(flags: RunFlags): Promise<ExitStatus> {
     openProject: currentProject,
     defaults: optionsOf(flags),
     // The person's terminal may be anywhere.
-    commandLine: (project, words) => spell({ directory: project.root }, words),
+    commandLine: (project, words) => spell({ directory: project.folder }, words),
     signal: watchForInterruption(),
   });
   return EXIT.done;

@@ -169,6 +169,7 @@ function describeForApproval(state: State): string {
       ),
     ...(left.length > TASKS_SHOWN ? [`  ${t`and ${t.count(left.length - TASKS_SHOWN, "more task")}`}`] : []),
     t`Its text: ${state.source.path}`,
+    ...(settings.subfolder ? [t`Project: ${settings.subfolder}/, where agents and commands start`] : []),
     ...section(t`What changed:`, state.planNotes.slice(0, TASKS_SHOWN)),
     ...section(t`Requirements:`, listRequirements(t, plan.requirements).slice(0, TASKS_SHOWN)),
     ...section(t`Research recommends:`, research ? [research.recommendation || research.summary] : []),

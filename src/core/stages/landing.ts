@@ -7,6 +7,7 @@ import type { Translator } from "../language.ts";
 import { dependantsOf, idleUnits } from "../schedule.ts";
 import { type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step, Work } from "../steps.ts";
+import { fromProject } from "../subfolder.ts";
 import { oneLine } from "../text.ts";
 import type { Turn } from "../turn.ts";
 import { askCannotRun, checksReaching, isRed, ownChecks, projectChecks } from "./commands.ts";
@@ -56,7 +57,7 @@ export function startLanding(turn: Turn): boolean {
       guard.length > 0
         ? checksReaching(
             state,
-            guard.map(({ file }) => file),
+            guard.map(({ file }) => fromProject(state.settings, file)),
           )
         : [],
   });

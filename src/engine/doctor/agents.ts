@@ -82,7 +82,7 @@ async function dispatch(
   { base, log, signal }: SlotUse,
 ): Promise<AgentEnding<"implementer">> {
   const backEnds = createAgent({
-    promptFolders: promptFolders(repository, options),
+    promptFolders: promptFolders(repository, { settings }, options),
     languageModel: options.languageModel,
   });
   try {

@@ -8,6 +8,7 @@ import {
   commandOptions,
   describeEnding,
   prepareSlot,
+  projectFolder,
   SetupFailure,
   type SlotUse,
 } from "../../host/slots/setup.ts";
@@ -56,7 +57,7 @@ async function tryCheck(command: string, slot: Slot, use: SlotUse): Promise<Find
   use.log.write(heading);
   const result = await runShell(command, commandOptions(slot, use));
   if (result.exit === 0) return passed(subject, "It passes.");
-  if (await checkIsAbsent(command, slot.folder)) {
+  if (await checkIsAbsent(command, projectFolder(slot, use.settings))) {
     return passed(subject, "What it runs is not in the last commit. In a run, it binds from its first pass.");
   }
   const output = describeEnding(result, use.log.tail().split(heading).at(-1) ?? "");

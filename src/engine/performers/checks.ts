@@ -8,12 +8,19 @@ import type { CheckResult } from "../../core/checks.ts";
 import { judge, type Observation } from "../../core/judge.ts";
 import { isRed } from "../../core/stages/commands.ts";
 import type { PlannedCheck } from "../../core/steps.ts";
+import { fromProject, fromTop } from "../../core/subfolder.ts";
 import { checkIsAbsent, missingProgram } from "../../host/detect/index.ts";
 import { Budget } from "../../host/log-budget.ts";
 import { readJson } from "../../host/outsiders.ts";
 import { runShell } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
-import { commandOptions, describeEnding, prepareSlot, SetupFailure } from "../../host/slots/setup.ts";
+import {
+  commandOptions,
+  describeEnding,
+  prepareSlot,
+  projectFolder,
+  SetupFailure,
+} from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
 import { Head, observe, REPORTS_TOO_LARGE, reportFiles } from "./check-output.ts";
 import { type Performer, type StepContext, slotUse, withLog } from "./context.ts";
@@ -117,19 +124,26 @@ export async function runRound(context: StepContext, round: Round): Promise<Chec
 }
 
 /** A check that tests only what changed since the base proves less, the later that base is. */
-async function readsBase({ repository }: StepContext, { checks, commit }: Round): Promise<boolean> {
+async function readsBase({ repository, state }: StepContext, { checks, commit }: Round): Promise<boolean> {
   if (checks.some(({ command }) => command.includes("STEPWELL_BASE"))) return true;
   const named = [
     ...new Set(checks.flatMap(({ command }) => command.match(/[\w./-]+\.\w+|\.\/[\w./-]+/g) ?? [])),
   ].filter((word) => !/^\/|\.\./.test(word));
-  const args = ["grep", "-qF", "STEPWELL_BASE", commit, "--", ...SCRIPT_PLACES, ...named.slice(0, 200)];
+  const args = [
+    "grep",
+    "-qF",
+    "STEPWELL_BASE",
+    commit,
+    "--",
+    ...[...SCRIPT_PLACES, ...named.slice(0, 200)].map((path) => fromTop(state.settings, path)),
+  ];
   return (
     (await repository.git.call(args, { env: { GIT_LITERAL_PATHSPECS: "0" }, allow: [1, 128] })).exit !== 1
   );
 }
 
 async function applicable(
-  { repository }: StepContext,
+  { repository, state }: StepContext,
   { checks, base, commit }: Round,
 ): Promise<PlannedCheck[]> {
   if (!checks.some((check) => check.paths)) return checks;
@@ -141,7 +155,7 @@ async function applicable(
         paths.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
         { dot: true },
       );
-    return !matches || changed.some((path) => matches(path));
+    return !matches || changed.some((path) => matches(fromProject(state.settings, path)));
   });
 }
 
@@ -250,7 +264,8 @@ class Runner {
     const name = `${round.name}-${++this.logs}`;
     return withLog(context, name, async (log) => {
       const { redact } = context.pool.blueprint;
-      const reportsNow = async (): Promise<string[]> => (report ? reportFiles(slot.folder, report) : []);
+      const folder = projectFolder(slot, context.state.settings);
+      const reportsNow = async (): Promise<string[]> => (report ? reportFiles(folder, report) : []);
       for (const stale of await reportsNow()) await rm(stale);
       const [stdout, stderr] = [new Head(), new Head()];
       const ending = await runShell(command, {
@@ -278,20 +293,18 @@ class Runner {
         ...(ending.exit === 127 && { missingProgram: await missingProgram(command, slot.env) }),
         ...(verdict.status !== "passed" && {
           output: describeEnding(ending, output),
-          absent: (await this.isAbsent(slot, command)) || undefined,
+          absent: (await this.isAbsent(folder, command)) || undefined,
         }),
       };
     });
   }
 
   /** What it would run is not there yet: a manifest, or a file that the plan is going to create. */
-  private async isAbsent(slot: Slot, command: string): Promise<boolean> {
+  private async isAbsent(folder: string, command: string): Promise<boolean> {
     const words = new Set(command.split(/[\s"';&|]+/).map((word) => word.replace(/^\.\/|\/$/g, "")));
     const planned = this.context.state.plan.tasks
       .flatMap((task) => task.files)
       .filter((file) => words.has(file.replace(/\/$/, "")));
-    return (
-      planned.some((file) => !existsSync(join(slot.folder, file))) || checkIsAbsent(command, slot.folder)
-    );
+    return planned.some((file) => !existsSync(join(folder, file))) || checkIsAbsent(command, folder);
   }
 }

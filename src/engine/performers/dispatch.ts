@@ -6,7 +6,14 @@ import type { AgentOutcome, Step, Work } from "../../core/steps.ts";
 import { RESEARCH_DOCUMENTS } from "../../core/views/documents.ts";
 import type { Log } from "../../host/log.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
-import { affectsSetup, prepareSlot, runSetup, SetupFailure, slotVariables } from "../../host/slots/setup.ts";
+import {
+  affectsSetup,
+  prepareSlot,
+  projectFolder,
+  runSetup,
+  SetupFailure,
+  slotVariables,
+} from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
 import { type StepContext, slotUse, withLog } from "./context.ts";
 import { mergeWork } from "./land.ts";
@@ -61,7 +68,7 @@ export async function layOut(context: StepContext, { slot, log, base }: Desk, tr
   await slot.restoreTracked(tree);
   const { setup } = slot.record;
   const changed = setup ? await slot.git.changedFiles(base, tree) : [];
-  if (!setup || !changed.some((path) => affectsSetup(use.settings.commands.setup, path))) return;
+  if (!setup || !changed.some((path) => affectsSetup(use.settings, path))) return;
   slot.expireSetup();
   // If the work broke set-up, mending that is the agent's job.
   await runSetup(slot, use).catch((error) => {
@@ -89,7 +96,8 @@ export async function dispatch<Of extends Role>(
   const { ending, usage } = await context.agent.dispatch<Of>({
     agent: step.agent,
     anchor,
-    folder: slot.folder,
+    folder: projectFolder(slot, state.settings),
+    checkout: slot.folder,
     exchange: join(slot.place.state, "exchange"),
     env: slot.env,
     variables: {

@@ -8,6 +8,7 @@ import { isImported } from "../../core/plan.ts";
 import { checksReaching, ownChecks } from "../../core/stages/commands.ts";
 import { declaredFiles, type Unit } from "../../core/state.ts";
 import type { AgentOutcome, ImplementOutcome } from "../../core/steps.ts";
+import { fromProject, fromTop } from "../../core/subfolder.ts";
 import { detect, isManifest } from "../../host/detect/index.ts";
 import { listIgnoredWork } from "../../host/slots/outputs.ts";
 import { affectsSetup } from "../../host/slots/setup.ts";
@@ -39,11 +40,12 @@ async function gather(
   const result = ending.kind === "result" ? ending.result : undefined;
   const isFile = (path: string): boolean =>
     !!lstatSync(join(slot.folder, path), { throwIfNoEntry: false })?.isFile();
+  const declared = declaredFiles(unit).map((path) => fromTop(settings, path));
   const wanted = isImported(context.state.plan)
     ? []
-    : declaredFiles(unit).filter((path) => !/[*?]/.test(path) && isFile(path));
+    : declared.filter((path) => !/[*?]/.test(path) && isFile(path));
   // Agents like to tick the plan. Those ticks would conflict with each other, and prove nothing.
-  const marked = context.state.imported?.tracked.filter((path) => !declaredFiles(unit).includes(path)) ?? [];
+  const marked = context.state.imported?.tracked.filter((path) => !declared.includes(path)) ?? [];
   const stage = async (): Promise<string | undefined> => {
     const complaint = await slot.stage(base, wanted);
     if (marked.length > 0) await slot.git.call(["reset", "-q", base, "--", ...marked]);
@@ -61,14 +63,14 @@ async function gather(
   const changes = await slot.changes(base, commit, needsWholeText);
   const paths = changes.map((change) => change.path);
   if (changes.some(({ gitlink }) => gitlink)) slot.expireSetup();
-  if (slot.record.setup && paths.some((path) => affectsSetup(settings.commands.setup, path)))
+  if (slot.record.setup && paths.some((path) => affectsSetup(settings, path)))
     slot.expireSetup();
 
-  const detecting = (settings.detected.checks || settings.detected.setup) && paths.some(isManifest);
+  const detecting = (settings.detected.checks || settings.detected.setup) && paths.some((path) => isManifest(fromProject(settings, path)));
   const [inspection, saved, detection] = await Promise.all([
     inspect(context, desk, unit, commit, changes),
     slot.save(ref, base, commit, changes),
-    detecting ? detect(slot.folder) : undefined,
+    detecting ? detect(slot.folder, settings.subfolder) : undefined,
   ]);
   inspection.faults.push(...newErrors(context, slot.folder, paths, known), ...editedSubmodules(context, ref));
   const ignored = (await ignoredWork).slice(0, FILES_KEPT);
@@ -107,8 +109,11 @@ async function inspect(
   { slot }: Desk,
   unit: Unit,
   commit: string,
-  changes: FileChange[],
+  fromGit: FileChange[],
 ): Promise<Inspection> {
+  // The plan and the checks name paths from the project's folder.
+  const local = (path: string): string => fromProject(state.settings, path);
+  const changes = fromGit.map((each) => ({ ...each, path: local(each.path), from: each.from && local(each.from) }));
   const declared = declaredFiles(unit);
   const changed = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
   const altered = changes.filter(({ status }) => status !== "added").map(({ path, from }) => from ?? path);
@@ -117,6 +122,8 @@ async function inspect(
     ...state.settings.commands.checks.map((check) => check.command),
     ...[...ownChecks(state, unit), ...checksReaching(state, altered)].map((check) => check.command),
   ];
-  const existing = allSeen ? changed : await slot.git.fields(["ls-tree", "-r", "-z", "--name-only", commit]);
-  return inspectChange({ changes, declared, existing, checkCommands, findSecret: slot.findSecret });
+  const existing = allSeen ? changed : (await slot.git.fields(["ls-tree", "-r", "-z", "--name-only", commit])).map(local);
+  const seen = inspectChange({ changes, declared, existing, checkCommands, findSecret: slot.findSecret });
+  const tampering = seen.tampering.map((each) => ({ ...each, file: fromTop(state.settings, each.file) }));
+  return { ...seen, tampering };
 }

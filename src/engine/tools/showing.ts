@@ -101,7 +101,7 @@ export const SHOWING: Tool[] = [
     },
     async (project, { plan, independent = false, ...rest }) => {
       const { inspectPlan } = await import("../inspect.ts");
-      return planSummary(await inspectPlan(resolve(project.root, plan), { independent, ...rest }));
+      return planSummary(await inspectPlan(resolve(project.folder, plan), { independent, ...rest }));
     },
   ),
   showing(

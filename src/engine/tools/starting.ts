@@ -54,6 +54,6 @@ export const STARTING: Tool[] = [
       },
     },
     async (project, { plan, ...given }, defaults) =>
-      toDrive(project, await project.create(resolve(project.root, plan), optionsOf(defaults, given))),
+      toDrive(project, await project.create(resolve(project.folder, plan), optionsOf(defaults, given))),
   ),
 ];

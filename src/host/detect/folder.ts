@@ -19,6 +19,8 @@ export class Folder {
   constructor(
     readonly path: string,
     readonly windows = process.platform === "win32",
+    /** The top of the repository, for a project in a subfolder. */
+    readonly top?: Folder,
   ) {}
 
   async has(name: string): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { join, posix } from "node:path";
 import type { Commands, Settings } from "../../core/settings.ts";
 import { detectCargo } from "./cargo.ts";
 import { findSharedDatabase } from "./database.ts";
@@ -16,7 +17,7 @@ export interface Detection {
   profile: Settings["profile"];
   /** The file that shows a database which tests in different slots would share. */
   sharedDatabase?: string;
-  /** Files that tell agents how the project works, from its root. */
+  /** Files that tell agents how the project works, from the top of its repository. */
   conventions: string[];
 }
 
@@ -36,8 +37,9 @@ const CONVENTIONS = [
 ];
 
 /** Finds set-up and checks from the manifests at a project's root. Reads files, and runs nothing. */
-export async function detect(path: string, windows?: boolean): Promise<Detection> {
-  const folder = new Folder(path, windows);
+export async function detect(root: string, subfolder = "", windows?: boolean): Promise<Detection> {
+  const top = new Folder(root, windows);
+  const folder = subfolder ? new Folder(join(root, subfolder), windows, top) : top;
   const found = (await Promise.all(DETECTORS.map((detector) => detector(folder)))).filter(
     (each) => each !== undefined,
   );
@@ -53,6 +55,8 @@ export async function detect(path: string, windows?: boolean): Promise<Detection
     },
     profile: another ? "general" : profile,
     sharedDatabase: await findSharedDatabase(folder),
-    conventions: await folder.existing(CONVENTIONS),
+    conventions: await top.existing([
+      ...new Set([...CONVENTIONS, ...CONVENTIONS.map((name) => posix.join(subfolder, name))]),
+    ]),
   };
 }

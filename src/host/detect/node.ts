@@ -63,16 +63,14 @@ const BACK_END = /^(?:express|fastify|koa|hono|@hapi\/hapi|@nestjs\/core)$/;
 export async function detectNode(folder: Folder): Promise<Findings | undefined> {
   const manifest = await folder.json("package.json");
   if (manifest === undefined) return undefined;
-  const manager = await managerOf(folder, manifest);
-  const lock = await lockOf(folder, manager);
+  const workspace = await workspaceOf(folder);
+  const manager = await managerOf(workspace ?? folder, (await workspace?.json("package.json")) ?? manifest);
+  const lock = await lockOf(workspace ?? folder, manager);
   const packages = ["dependencies", "devDependencies", "optionalDependencies", "peerDependencies"].flatMap(
     (key) => Object.keys(table(at(manifest, key))),
   );
   const installs =
-    packages.length > 0 ||
-    at(manifest, "workspaces") !== undefined ||
-    (await folder.has("pnpm-workspace.yaml")) ||
-    (manager === MANAGERS.berry && !lock);
+    packages.length > 0 || (await isWorkspace(workspace ?? folder)) || (manager === MANAGERS.berry && !lock);
   const uses = (pattern: RegExp): boolean => packages.some((name) => pattern.test(name));
   return {
     setup: installs ? [lock ? manager.frozen : manager.unlocked] : [],
@@ -86,6 +84,19 @@ export async function detectNode(folder: Folder): Promise<Findings | undefined> 
           ? "backend"
           : undefined,
   };
+}
+
+async function isWorkspace(folder: Folder): Promise<boolean> {
+  return (
+    at(await folder.json("package.json"), "workspaces") !== undefined || folder.has("pnpm-workspace.yaml")
+  );
+}
+
+/** A package with no lock file of its own is installed as its workspace says. */
+async function workspaceOf(folder: Folder): Promise<Folder | undefined> {
+  if (!folder.top || !(await isWorkspace(folder.top))) return undefined;
+  const own = await folder.existing(Object.values(MANAGERS).flatMap(({ locks }) => locks));
+  return own.length === 0 ? folder.top : undefined;
 }
 
 async function managerOf(folder: Folder, manifest: unknown): Promise<Manager> {

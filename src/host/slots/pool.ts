@@ -19,6 +19,14 @@ export function agentSlots(jobs: number): string[] {
   return Array.from({ length: jobs }, (_, index) => `slot-${index + 1}`);
 }
 
+function dataFolder(env: NodeJS.ProcessEnv): string {
+  return env.STEPWELL_HOME ? resolve(env.STEPWELL_HOME) : envPaths("stepwell", { suffix: "" }).data;
+}
+
+export function approvalsFile({ git, common }: Repository): string {
+  return join(dataFolder(git.env), "approvals", `${digest(common)}.json`);
+}
+
 /** A repository's slots. They outlive runs, and every run takes from the same ones, so all share one limit on jobs. */
 export class Pool {
   readonly folder: string;
@@ -31,10 +39,9 @@ export class Pool {
     public blueprint: Blueprint,
   ) {
     const { env } = repository.git;
-    const home = env.STEPWELL_HOME ? resolve(env.STEPWELL_HOME) : envPaths("stepwell", { suffix: "" }).data;
     mkdirSync(processesFolder(repository), { recursive: true });
-    this.folder = claimPoolFolder(join(home, "slots"), repository);
-    this.approvals = join(home, "approvals", `${digest(repository.common)}.json`);
+    this.folder = claimPoolFolder(join(dataFolder(env), "slots"), repository);
+    this.approvals = approvalsFile(repository);
     // An activated virtual environment in the user's checkout would run their code, not the slot's.
     const intoCheckout = (entry: string): boolean =>
       entry.startsWith(repository.root + sep) && existsSync(join(entry, "..", "pyvenv.cfg"));

@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { failureExcerpt } from "../../core/fingerprint.ts";
 import type { Settings } from "../../core/settings.ts";
+import { fromProject } from "../../core/subfolder.ts";
 import { isSetupInput } from "../detect/index.ts";
 import type { Log } from "../log.ts";
 import { type RunResult, runShell } from "../process.ts";
@@ -9,7 +12,7 @@ import type { Slot } from "./slot.ts";
 
 /** What a slot needs to know of the run that is using it. */
 export interface SlotUse {
-  settings: Pick<Settings, "commands" | "caches" | "timeouts">;
+  settings: Pick<Settings, "commands" | "caches" | "timeouts" | "subfolder">;
   /** Set-up that was detected mid-run, and so may fail on an older tip. */
   mayFail(command: string): boolean;
   /** `STEPWELL_BASE` */
@@ -34,9 +37,17 @@ export function slotVariables(slot: Slot, base: string): Record<string, string> 
   return { STEPWELL_SLOT: String(slot.place.number), STEPWELL_BASE: base };
 }
 
+/** Where agents and commands start. A project that is not committed yet has no folder in a checkout. */
+export function projectFolder(slot: Slot, { subfolder }: Pick<Settings, "subfolder">): string {
+  if (!subfolder) return slot.folder;
+  const folder = join(slot.folder, subfolder);
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
 export function commandOptions(slot: Slot, use: SlotUse): Parameters<typeof runShell>[1] {
   return {
-    cwd: slot.folder,
+    cwd: projectFolder(slot, use.settings),
     env: { ...slot.env, ...slotVariables(slot, use.base) },
     log: use.log,
     timeoutMs: use.settings.timeouts.check * 1000,
@@ -57,8 +68,9 @@ export function describeEnding(result: RunResult, output: string): string {
     : excerpt || `It exited with status ${result.exit}, and printed nothing.`;
 }
 
-export function affectsSetup(setup: string[], path: string): boolean {
-  return isSetupInput(path) || setup.some((command) => command.includes(path));
+export function affectsSetup(settings: Pick<Settings, "commands" | "subfolder">, path: string): boolean {
+  const named = fromProject(settings, path);
+  return isSetupInput(path) || settings.commands.setup.some((command) => command.includes(named));
 }
 
 /** Resets the slot to a commit, and runs set-up unless its inputs are as they were the last time. */
@@ -67,7 +79,7 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
   const key =
     slot.blueprint.stamp +
     createHash("sha256")
-      .update(JSON.stringify([setup, teardown]))
+      .update(JSON.stringify([setup, teardown, use.settings.subfolder]))
       .digest("hex");
   await slot.rescue();
   // What other commands made is not this set-up's output, and must not help a check to pass.
@@ -81,7 +93,7 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
   const known = slot.record.setup;
   const [, fresh] = await Promise.all([
     slot.reset(commit, use.settings.caches),
-    setup.length > 0 && isFresh(slot, known?.commit, commit, setup),
+    setup.length > 0 && isFresh(slot, known?.commit, commit, use.settings),
   ]);
   if (setup.length + teardown.length === 0 || (fresh && slot.record.setup?.commit)) return;
 
@@ -110,11 +122,11 @@ async function isFresh(
   slot: Slot,
   last: string | undefined,
   commit: string,
-  setup: string[],
+  settings: SlotUse["settings"],
 ): Promise<boolean> {
   if (last === undefined || last === commit) return last === commit;
   const changed = await slot.repository.git.changedFiles(last, commit).catch(() => undefined);
-  return !!changed && !changed.some((path) => affectsSetup(setup, path));
+  return !!changed && !changed.some((path) => affectsSetup(settings, path));
 }
 
 export async function tearDown(slot: Slot, use: SlotUse): Promise<void> {

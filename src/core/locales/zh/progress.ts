@@ -147,6 +147,7 @@ export const progress: Record<string, string> = {
   "waits for an earlier phase": "等待前面的阶段",
   "stopped, with its work kept": "已停止，改动已保留",
   "ticked in the plan": "计划中原已勾选",
+  "Project: {0}/, where agents and commands start": "项目：{0}/，智能体和命令从这里开始运行",
   "Your comment on {0}: {1}": "你对 {0} 的评论：{1}",
   "Deal with the user's comments": "处理用户的评论",
 };

@@ -1,33 +1,50 @@
 // What a workload would take if Stepwell, git and starting a process took no time.
-import assert from "node:assert/strict";
 import type { Plan } from "../../src/core/plan.ts";
+import { isSettled, taskIds, type Unit } from "../../src/core/state.ts";
 import { settingsWith } from "../simulation/fixtures.ts";
 import { smoothly } from "../simulation/smooth.ts";
-import { World } from "../simulation/world.ts";
-import { JOBS, secondsOf, type Workload } from "./workloads.ts";
+import { type Perform, World } from "../simulation/world.ts";
+import type { Workload } from "./workloads.ts";
 
-/** The real core's schedule, on the virtual clock. */
-export function simulatedMs(workload: Workload, plan: Plan): number {
-  const { check, review } = workload;
-  const settings = settingsWith(
-    { jobs: JOBS, review: review !== undefined },
-    check === undefined ? [] : ["check"],
-  );
-  const delays = {
-    task: (id: string) => secondsOf(workload, id) * 1000,
-    check: (check ?? 0) * 1000,
-    review: (review ?? 0) * 1000,
-  };
-  const world = new World(plan, settings, smoothly(delays)).run();
-  assert.equal(world.state.ended?.outcome, "completed");
-  return world.now;
+export interface Ideal {
+  /** The real core's schedule, on the virtual clock. */
+  simulatedMs: number;
+  /** No schedule beats the longest path, or the work shared evenly. */
+  lowerBoundMs: number;
+  /** The tasks of each unit that gets done. One that waits for a person does not. */
+  units: string[][];
 }
 
-/** No schedule beats the longest path, or the work shared evenly. A task is checked before its dependants start. */
-export function lowerBoundMs({ tasks, check = 0 }: Workload): number {
-  const ends: number[] = [];
-  for (const { seconds, after } of tasks)
-    ends.push(Math.max(0, ...after.map((number) => ends[number - 1] as number)) + seconds + check);
-  const work = tasks.reduce((sum, { seconds }) => sum + seconds, 0);
-  return Math.max(...ends, work / JOBS) * 1000;
+export function idealOf(workload: Workload, plan: Plan): Ideal {
+  const { check, review, jobs, secondsOf } = workload;
+  const settings = settingsWith({ jobs, review: review !== undefined }, check === undefined ? [] : ["check"]);
+  const smooth = smoothly({
+    task: (id) => secondsOf(id) * 1000,
+    check: (check ?? 0) * 1000,
+    review: (review ?? 0) * 1000,
+  });
+  // Ticking the plan's file is a step with no agent.
+  const perform: Perform = (step, ...rest) =>
+    step.kind === "prepare"
+      ? { ms: 0, report: { type: "outcome", step: step.id, outcome: { files: [], conflicts: [] } } }
+      : smooth(step, ...rest);
+  const { state, now } = new World(plan, settings, perform).run();
+  const done = [...state.units.values()].filter((unit) => isSettled(unit) && unit.attempts > 0);
+  const work = (unit: Unit): number =>
+    done.includes(unit) ? taskIds(unit).reduce((sum, id) => sum + secondsOf(id), 0) : 0;
+  const ends = new Map<Unit, number>();
+  const endOf = (unit: Unit): number => {
+    const before = [
+      ...unit.dependencies.map((each) => each.unit),
+      ...[...state.phases.values()].flatMap(({ waiting, units }) => (waiting.includes(unit) ? units : [])),
+    ];
+    if (!ends.has(unit)) ends.set(unit, Math.max(0, ...before.map(endOf)) + work(unit));
+    return ends.get(unit) as number;
+  };
+  const total = done.reduce((sum, unit) => sum + work(unit), 0);
+  return {
+    simulatedMs: now,
+    lowerBoundMs: Math.max(...done.map(endOf), total / jobs) * 1000,
+    units: done.map(taskIds),
+  };
 }

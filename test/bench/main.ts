@@ -1,82 +1,45 @@
 // Runs the named measurements, or all of them, and prints their tables as Markdown.
 import { execFileSync } from "node:child_process";
 import os from "node:os";
-import { loadPlan } from "../../src/host/plan-source.ts";
-import { SHAPES } from "../simulation/shapes.ts";
-import { lowerBoundMs, simulatedMs } from "./ideal.ts";
-import { measureCore } from "./scale.ts";
-import { type Programs, Trial } from "./trial.ts";
-import { WORKLOADS, type Workload } from "./workloads.ts";
+import { promptSize, warmAgents } from "./agents.ts";
+import { otherFeatures, usualStatus } from "./features.ts";
+import { largeRuns } from "./large.ts";
+import { instantAgainstPeer, unevenAgainstPeer } from "./peer.ts";
+import { coreCosts } from "./scale.ts";
+import { chainGaps, randomGraphs, realPlans, slowCheck } from "./schedule.ts";
+import { heading, row } from "./table.ts";
 
-const STATUS_SAMPLES = 15;
-
-const seconds = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
-const millis = (ms: number): string => `${ms.toFixed(0)} ms`;
-const figure = (count: number): string => count.toLocaleString("en");
-const median = (values: number[]): number =>
-  values.toSorted((one, other) => one - other)[values.length >> 1] as number;
-const row = (...cells: (string | number)[]): void => console.log(`| ${cells.join(" | ")} |`);
-
-function heading(...names: string[]): void {
-  console.log();
-  row(...names);
-  row(...names.map(() => "---"));
+export interface Setting {
+  cli: string;
+  /** A folder of real plans, with an `index.tsv`. */
+  plans?: string;
+  /** Installs the peer, and returns its script. */
+  peer(): string;
+  installAgents(): void;
+  editor(): Promise<Record<string, number>>;
 }
 
-async function timeWorkload(programs: Programs, workload: Workload): Promise<void> {
-  const { name, files, tasks, warm, serial } = workload;
-  const trial = new Trial(programs, workload);
-  try {
-    const simulated = simulatedMs(workload, (await loadPlan(trial.plan, { independent: false })).plan);
-    for (const pool of warm ? [", cold", ", warm"] : [""]) {
-      const { wallMs, checkRuns, gapsMs } = trial.run();
-      row(
-        ...[`\`${name}\`${pool}`, figure(files), tasks.length, seconds(wallMs), seconds(simulated)],
-        simulated > 0 ? (wallMs / simulated).toFixed(2) : "–",
-        millis((wallMs - simulated) / tasks.length),
-        ...[seconds(lowerBoundMs(workload)), checkRuns, serial ? millis(median(gapsMs)) : "–"],
-      );
-    }
-  } finally {
-    trial.remove();
-  }
+async function editorFigures({ editor }: Setting): Promise<void> {
+  const figures = await editor();
+  heading("In the editor", "Figure");
+  for (const [name, value] of Object.entries(figures)) row(name, JSON.stringify(value));
 }
 
-function timeStatus(programs: Programs): void {
-  const trial = new Trial(programs, WORKLOADS.find(({ name }) => name === "wide") as Workload);
-  try {
-    trial.run();
-    // In turns, so that a change in the machine's load falls on both.
-    const pairs = Array.from({ length: STATUS_SAMPLES }, () => ({
-      status: trial.node(programs.cli, "status").ms,
-      bare: trial.node("-e", "0").ms,
-    }));
-    const [status, bare] = [median(pairs.map((pair) => pair.status)), median(pairs.map((pair) => pair.bare))];
-    heading("`stepwell status`", "`node -e 0`", "Ratio");
-    row(millis(status), millis(bare), (status / bare).toFixed(2));
-  } finally {
-    trial.remove();
-  }
-}
-
-function timeCore(): void {
-  // Otherwise the first row would pay for the compiler.
-  measureCore("chain", 1000);
-  heading("Plan", "Tasks", "Events", "One turn", "Replay", "The run's view");
-  for (const shape of Object.keys(SHAPES) as (keyof typeof SHAPES)[]) {
-    for (const tasks of [1000, 10_000]) {
-      const { events, microsecondsPerTurn, replayMs, viewMs } = measureCore(shape, tasks);
-      row(
-        shape,
-        figure(tasks),
-        figure(events),
-        `${microsecondsPerTurn.toFixed(0)} µs`,
-        millis(replayMs),
-        millis(viewMs),
-      );
-    }
-  }
-}
+const MEASUREMENTS: Record<string, (setting: Setting) => Promise<void>> = {
+  instant: instantAgainstPeer,
+  uneven: unevenAgainstPeer,
+  graphs: randomGraphs,
+  plans: realPlans,
+  batching: slowCheck,
+  chain: chainGaps,
+  acp: warmAgents,
+  large: largeRuns,
+  core: coreCosts,
+  status: usualStatus,
+  prompt: promptSize,
+  features: otherFeatures,
+  editor: editorFigures,
+};
 
 function describeMachine(): string {
   const git = execFileSync("git", ["--version"], { encoding: "utf8" }).trim();
@@ -85,31 +48,14 @@ function describeMachine(): string {
 }
 
 /** Returns the exit status. */
-export async function main(programs: Programs, names: string[]): Promise<number> {
-  const known = [...WORKLOADS.map(({ name }) => name), "status", "core"];
+export async function main(names: string[], setting: Setting): Promise<number> {
+  const known = Object.keys(MEASUREMENTS);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
-    console.error(`There is no workload “${unknown}”. Choose from: ${known.join(", ")}.`);
+    console.error(`There is no measurement “${unknown}”. Choose from: ${known.join(", ")}.`);
     return 2;
   }
-  const wanted = (name: string): boolean => names.length === 0 || names.includes(name);
-  const workloads = WORKLOADS.filter(({ name }) => wanted(name));
   console.log(describeMachine());
-  if (workloads.length > 0)
-    heading(
-      "Workload",
-      "Files",
-      "Tasks",
-      "Wall",
-      "Simulated",
-      "Ratio",
-      "Overhead per task",
-      "Lower bound",
-      "Check runs",
-      "Agent to agent",
-    );
-  for (const workload of workloads) await timeWorkload(programs, workload);
-  if (wanted("status")) timeStatus(programs);
-  if (wanted("core")) timeCore();
+  for (const name of names.length > 0 ? names : known) await MEASUREMENTS[name]?.(setting);
   return 0;
 }

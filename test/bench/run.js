@@ -1,35 +1,21 @@
-// `npm run bench [workload…]`: builds the CLI and the benchmark into a temporary folder, and runs them.
-import fs from "node:fs";
-import os from "node:os";
+// `npm run bench [measurement…] [-- --plans <folder>]`
 import path from "node:path";
-import { pathToFileURL } from "node:url";
-import { buildCli } from "../../scripts/build.js";
+import { parseArgs } from "node:util";
 import { installMissing, root } from "../../scripts/install.js";
+import { withBundled } from "../support/bundled.js";
 
-installMissing();
-const esbuild = await import("esbuild");
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "stepwell-bench-"));
-try {
-  await buildCli(path.join(folder, "dist"));
-  for (const name of ["package.json", "resources"])
-    fs.cpSync(path.join(root, name), path.join(folder, name), { recursive: true });
-  // Node 20 cannot run TypeScript.
-  const outfile = path.join(folder, "bench.js");
-  await esbuild.build({
-    entryPoints: [path.join(import.meta.dirname, "main.ts")],
-    outfile,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    mainFields: ["module", "main"],
-    banner: { js: 'import{createRequire as __load}from"node:module";const require=__load(import.meta.url);' },
-  });
-  const { main } = await import(pathToFileURL(outfile));
-  const programs = {
-    cli: path.join(folder, "dist", "cli.js"),
-    agent: path.join(import.meta.dirname, "agent.sh"),
-  };
-  process.exitCode = await main(programs, process.argv.slice(2));
-} finally {
-  fs.rmSync(folder, { recursive: true, force: true });
-}
+const here = import.meta.dirname;
+const { values, positionals } = parseArgs({ options: { plans: { type: "string" } }, allowPositionals: true });
+
+process.exitCode = await withBundled(path.join(here, "main.ts"), ({ main }, cli) =>
+  main(positionals, {
+    cli,
+    plans: values.plans,
+    peer: () => {
+      installMissing(here);
+      return path.join(here, "node_modules", "ralphy-cli", "bin.js");
+    },
+    installAgents: () => installMissing(path.join(root, "test", "agents")),
+    editor: async () => (await import("../editor/bench.js")).editorBench(),
+  }),
+);

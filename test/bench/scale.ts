@@ -5,8 +5,9 @@ import { settingsWith } from "../simulation/fixtures.ts";
 import { SHAPES } from "../simulation/shapes.ts";
 import { smoothly } from "../simulation/smooth.ts";
 import { asStored, replay, World } from "../simulation/world.ts";
+import { figure, heading, millis, row } from "./table.ts";
 
-export interface Cost {
+interface Cost {
   events: number;
   microsecondsPerTurn: number;
   replayMs: number;
@@ -19,7 +20,7 @@ function timed(work: () => unknown): number {
   return performance.now() - start;
 }
 
-export function measureCore(shape: keyof typeof SHAPES, tasks: number): Cost {
+function measureCore(shape: keyof typeof SHAPES, tasks: number): Cost {
   const perform = smoothly({ task: (id) => 10 + (Number(id.slice(1)) % 7), check: 1, review: 3 });
   const world = new World(SHAPES[shape](tasks), settingsWith({}, ["test"]), perform);
   // The engine words each turn for the history as well.
@@ -33,4 +34,23 @@ export function measureCore(shape: keyof typeof SHAPES, tasks: number): Cost {
     replayMs: timed(() => replay(journal)),
     viewMs: timed(() => runView(world.state, { live: true })),
   };
+}
+
+export async function coreCosts(): Promise<void> {
+  // Otherwise the first row would pay for the compiler.
+  measureCore("chain", 1000);
+  heading("Plan", "Tasks", "Events", "One turn", "Replay", "The run's view");
+  for (const shape of Object.keys(SHAPES) as (keyof typeof SHAPES)[]) {
+    for (const tasks of [1000, 10_000]) {
+      const { events, microsecondsPerTurn, replayMs, viewMs } = measureCore(shape, tasks);
+      row(
+        shape,
+        figure(tasks),
+        figure(events),
+        `${microsecondsPerTurn.toFixed(0)} µs`,
+        millis(replayMs),
+        millis(viewMs),
+      );
+    }
+  }
 }

@@ -1,20 +1,17 @@
-// A real repository with a workload's plan beside it, and the built CLI run on them.
+// A real repository with a workload's plan and a scripted agent, and the built CLI run on them.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { loadPlan } from "../../src/host/plan-source.ts";
 import { createRepository } from "../support/repository.ts";
-import { JOBS, planText, type Workload } from "./workloads.ts";
-
-export interface Programs {
-  cli: string;
-  agent: string;
-}
+import { type Ideal, idealOf } from "./ideal.ts";
+import type { Workload } from "./workloads.ts";
 
 export interface Timing {
   wallMs: number;
   checkRuns: number;
-  /** From each agent's exit to the start of the next task's agent. */
+  /** From each agent's exit to the start of the next unit's agent. */
   gapsMs: number[];
 }
 
@@ -31,89 +28,126 @@ function sourceFiles(count: number): Record<string, string> {
   ]);
 }
 
-export class Trial {
-  readonly plan: string;
-  private readonly repository: ReturnType<typeof createRepository>;
-  private readonly marks: string;
-  private readonly ids: string[];
-  private lastBranch?: string;
+const sleep = (seconds: number): string => (seconds > 0 ? `sleep ${seconds}\n` : "");
 
-  constructor(
-    private readonly programs: Programs,
-    private readonly workload: Workload,
+export class Trial {
+  readonly repository = createRepository();
+  readonly plan: string;
+  ideal!: Ideal;
+
+  static async use<Result>(
+    cli: string,
+    workload: Workload,
+    use: (trial: Trial) => Promise<Result>,
+  ): Promise<Result> {
+    const trial = new Trial(cli, workload);
+    try {
+      await trial.script();
+      return await use(trial);
+    } finally {
+      await fs.promises.rm(trial.repository.scratch, { recursive: true, force: true, maxRetries: 5 });
+    }
+  }
+
+  private constructor(
+    readonly cli: string,
+    readonly workload: Workload,
   ) {
-    this.repository = createRepository();
-    const { scratch, write, commit, git } = this.repository;
+    const { scratch, root, write, commit, git, env } = this.repository;
+    const { at, text } = workload.plan;
+    this.plan = at ? path.join(root, at) : path.join(scratch, "plan.md");
+    Object.assign(env, { BENCH: this.mark("") });
+    write({ [this.plan]: text });
     // Packed, as a clone is, and packed now, so that git does not do it in the background while the clock runs.
     git("config", "gc.auto", "0");
     commit(sourceFiles(workload.files));
     git("gc", "--quiet");
-    this.plan = path.join(scratch, "plan.md");
-    this.marks = path.join(scratch, "marks");
-    this.ids = workload.tasks.map((_, index) => `1.${index + 1}`);
-    write({
-      [this.plan]: planText(workload),
-      [this.mark("agent.sh")]: fs.readFileSync(programs.agent, "utf8"),
-      [this.mark("review")]: `${workload.review ?? 0}\n`,
-      ...Object.fromEntries(
-        workload.tasks.map(({ seconds }, index) => [this.mark(`${this.ids[index]}.seconds`), `${seconds}\n`]),
-      ),
+  }
+
+  mark(name: string): string {
+    return path.join(this.repository.scratch, "marks", name);
+  }
+
+  /** The agent's shell reads these in with `.`, so an instant task starts no further process. */
+  private async script(): Promise<void> {
+    const { secondsOf, review = 0 } = this.workload;
+    this.ideal = idealOf(this.workload, (await loadPlan(this.plan, { independent: false })).plan);
+    const says = (result: object): string => `echo '${JSON.stringify(result)}' >"$STEPWELL_RESULT"\n`;
+    const implementers = this.ideal.units.map((tasks) => [
+      this.mark(`implementer-${tasks[0]}`),
+      [
+        ': >"$BENCH/$STEPWELL_TASK.start"\n',
+        sleep(tasks.reduce((sum, id) => sum + secondsOf(id), 0)),
+        ...tasks.map((id) => `echo 'Task ${id}' >'parts/${id}.txt'\n`),
+        says({ outcome: "done", summary: "Wrote the file.", tasks }),
+        ': >"$BENCH/$STEPWELL_TASK.end"\n',
+      ].join(""),
+    ]);
+    this.repository.write({
+      ...Object.fromEntries(implementers),
+      [this.mark("reviewer")]: sleep(review) + says({ findings: [] }),
+      [this.mark("agent")]:
+        'if [ "$STEPWELL_ROLE" = reviewer ]; then . "$BENCH/reviewer"; else . "$BENCH/implementer-$STEPWELL_TASK"; fi\n',
     });
   }
 
-  private mark(name: string): string {
-    return path.join(this.marks, name);
-  }
-
-  /** Times a Node process from its start to its exit. */
-  node(...args: string[]): { ms: number; stdout: string } {
+  /** Times a Node process from its start to its exit. Status 3 is a run that waits for a person. */
+  node(...args: string[]): Promise<{ ms: number; stdout: string }> {
     const { root, env } = this.repository;
     const start = performance.now();
-    const { status, stdout, stderr } = spawnSync(process.execPath, args, {
-      cwd: root,
-      env: { ...env, BENCH: this.marks },
-      encoding: "utf8",
+    return new Promise((resolve, reject) => {
+      const options = { cwd: root, env, maxBuffer: 2 ** 30 };
+      execFile(process.execPath, args, options, (error, stdout) =>
+        error && error.code !== 3
+          ? reject(new Error(`${error.message}\n${stdout.slice(-2000)}`))
+          : resolve({ ms: performance.now() - start, stdout }),
+      ).stdin?.end();
     });
-    const ms = performance.now() - start;
-    assert.equal(status, 0, `node ${args.join(" ")} failed:\n${stdout}${stderr}`);
-    return { ms, stdout };
   }
 
-  run(): Timing {
-    const { check, review } = this.workload;
-    fs.writeFileSync(this.mark("checks"), "");
-    const { ms } = this.node(
-      ...[this.programs.cli, "run", this.plan, "--yes", "--jobs", `${JOBS}`],
-      ...["--agent-command", '. "$BENCH/agent.sh"'],
-      ...(check === undefined
-        ? []
-        : ["--check", `echo >>"$BENCH/checks"${check > 0 ? `; sleep ${check}` : ""}`]),
+  stepwell(...args: string[]): ReturnType<Trial["node"]> {
+    return this.node(this.cli, ...args);
+  }
+
+  get flags(): string[] {
+    const { check, review, jobs } = this.workload;
+    return [
+      ...["--jobs", `${jobs}`, "--agent-command", '. "$BENCH/agent"'],
+      ...(check === undefined ? [] : ["--check", `echo >>"$BENCH/checks"\n${sleep(check)}`.trim()]),
       ...(review === undefined ? ["--no-review"] : []),
+    ];
+  }
+
+  /** Every run is a new one, on the slots that the runs before it made. */
+  async run(): Promise<Timing> {
+    const began = Date.now();
+    fs.writeFileSync(this.mark("checks"), "");
+    const { ms } = await this.stepwell("run", this.plan, "--yes", ...this.flags);
+    const { branch, createdAt, gates, tasks } = JSON.parse((await this.stepwell("status", "--json")).stdout);
+    assert.ok(createdAt >= began, "A second run must be a new run.");
+    assert.deepEqual(
+      gates.filter(({ kind }) => kind !== "your-step"),
+      [],
     );
-    this.requireAllLanded();
+    assert.deepEqual(
+      tasks.filter(({ attempts }) => attempts > 1),
+      [],
+    );
+    this.requireAllOn(branch);
     const at = (name: string): number => fs.statSync(this.mark(name)).mtimeMs;
+    const leads = this.ideal.units.map(([lead]) => lead);
     return {
       wallMs: ms,
       checkRuns: fs.statSync(this.mark("checks")).size,
-      gapsMs: this.ids.slice(1).map((id, index) => at(`${id}.start`) - at(`${this.ids[index]}.end`)),
+      gapsMs: leads.slice(1).map((id, index) => at(`${id}.start`) - at(`${leads[index]}.end`)),
     };
   }
 
   /** A fast run counts only if git agrees that it did the work. */
-  private requireAllLanded(): void {
-    const { git } = this.repository;
-    const { mode, branch } = JSON.parse(this.node(this.programs.cli, "status", "--json").stdout);
-    assert.equal(mode, "completed");
-    assert.notEqual(branch, this.lastBranch, "A second run must be a new run.");
-    this.lastBranch = branch;
-    assert.equal(Number(git("rev-list", "--count", `main..${branch}`)), this.ids.length);
+  requireAllOn(branch: string): void {
     assert.deepEqual(
-      git("diff", "--name-only", "main", branch).split("\n").sort(),
-      this.ids.map((id) => `parts/${id}.txt`).sort(),
+      this.repository.git("ls-tree", "--name-only", `${branch}:parts`).split("\n").sort(),
+      ["README", ...this.ideal.units.flat().map((id) => `${id}.txt`)].sort(),
     );
-  }
-
-  remove(): void {
-    this.repository.remove();
   }
 }

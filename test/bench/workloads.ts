@@ -1,57 +1,66 @@
+import type { Size } from "../../src/core/plan.ts";
+import type { ListedPlan } from "../plans/listing.ts";
 import { Random } from "../simulation/random.ts";
 
 export interface Workload {
-  name: string;
   files: number;
-  /** Task n is `tasks[n - 1]`, and waits until the tasks that it comes `after` have landed. */
-  tasks: { seconds: number; after: number[] }[];
+  /** With `at`, the plan is committed there. */
+  plan: { text: string; at?: string };
+  secondsOf(task: string): number;
+  jobs: number;
   /** Seconds. Without one, there is no project check, or no review. */
   check?: number;
   review?: number;
-  /** Runs a second time on the slots that the first run made. */
-  warm?: boolean;
-  /** Each task follows the one before, so the time between two agents is all Stepwell's. */
-  serial?: boolean;
 }
 
-export const JOBS = 4;
-const GRAPH_SEED = 1;
+/** Task n waits until the tasks that it comes `after` have landed. */
+type Sketch = (number: number) => { seconds: number; after?: number[]; size?: Size };
 
-function tasks(count: number, task: (number: number) => Workload["tasks"][number]): Workload["tasks"] {
-  return Array.from({ length: count }, (_, index) => task(index + 1));
-}
-
-const random = new Random(GRAPH_SEED);
-const chain = tasks(30, (number) => ({ seconds: 0, after: number > 1 ? [number - 1] : [] }));
-const wide = tasks(20, () => ({ seconds: 0, after: [] }));
-const uneven = tasks(16, (number) => ({ seconds: number % 4 === 0 ? 6 : 1, after: [] }));
-const graph = tasks(16, (number) => ({
-  seconds: random.between(1, 10),
-  after: random.some(
-    Array.from({ length: number - 1 }, (_, index) => index + 1),
-    0.12,
-  ),
-}));
-
-export const WORKLOADS: Workload[] = [
-  { name: "chain", files: 1000, tasks: chain, serial: true },
-  { name: "chain-checked", files: 1000, tasks: chain, serial: true, check: 0 },
-  { name: "wide", files: 1000, tasks: wide, warm: true },
-  { name: "wide-large", files: 20_000, tasks: wide, warm: true },
-  { name: "uneven", files: 1000, tasks: uneven },
-  { name: "graph", files: 1000, tasks: graph },
-  { name: "graph-checked", files: 1000, tasks: graph, check: 2, review: 1 },
-];
-
-export function planText({ tasks }: Workload): string {
-  const sections = tasks.map(({ after }, index) => {
+function sketched(count: number, sketch: Sketch): Workload {
+  const tasks = Array.from({ length: count }, (_, index) => sketch(index + 1));
+  const sections = tasks.map(({ after = [], size = "M" }, index) => {
     const id = `1.${index + 1}`;
     const requires = after.map((number) => `1.${number} (checkpoint)`).join(", ") || "none";
-    return `### ${id} Write part ${index + 1}\n- files: \`parts/${id}.txt\`\n- requires: ${requires}\n\nWrite the file.\n`;
+    return `### ${id} Write part ${index + 1}\n- files: \`parts/${id}.txt\`\n- size: ${size}\n- requires: ${requires}\n\nWrite the file.\n`;
   });
-  return ["---\nstepwell: 1\n---\n# Bench\n", "## Phase 1: Parts\n", ...sections].join("\n");
+  return {
+    files: 1000,
+    plan: { text: ["---\nstepwell: 1\n---\n# Bench\n", "## Phase 1: Parts\n", ...sections].join("\n") },
+    secondsOf: (id) => tasks[Number(id.split(".")[1]) - 1]?.seconds as number,
+    jobs: 4,
+  };
 }
 
-export function secondsOf({ tasks }: Workload, id: string): number {
-  return tasks[Number(id.split(".")[1]) - 1]?.seconds as number;
+export const wide = (count: number): Workload => sketched(count, () => ({ seconds: 0 }));
+
+export const chain = (count: number): Workload =>
+  sketched(count, (number) => ({ seconds: 0, after: number > 1 ? [number - 1] : [] }));
+
+export const uneven = (sized: boolean): Workload =>
+  sketched(16, (number) => ({
+    seconds: number % 4 === 0 ? 6 : 1,
+    ...(sized && { size: number % 4 === 0 ? "L" : "S" }),
+  }));
+
+export function graph(seed: number, count: number): Workload {
+  const random = new Random(seed);
+  return sketched(count, (number) => ({
+    seconds: random.between(1, 10),
+    after: random.some(
+      Array.from({ length: number - 1 }, (_, index) => index + 1),
+      2 / count,
+    ),
+  }));
+}
+
+/** A task's time depends on its id alone, so that it is the same in every run. */
+export function imported({ text, at }: ListedPlan): Workload {
+  const seedOf = (id: string): number =>
+    [...id].reduce((sum, each) => (sum * 31 + each.charCodeAt(0)) >>> 0, 1);
+  return {
+    files: 1000,
+    plan: { text, at },
+    secondsOf: (id) => new Random(seedOf(id)).between(1, 10),
+    jobs: 4,
+  };
 }

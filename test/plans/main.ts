@@ -5,6 +5,7 @@ import path from "node:path";
 import type { Task } from "../../src/core/plan.ts";
 import { markDone } from "../../src/formats/write-back.ts";
 import { type LoadedPlan, loadPlan } from "../../src/host/plan-source.ts";
+import { listPlans } from "./listing.ts";
 
 interface Programs {
   cli: string;
@@ -37,39 +38,30 @@ export async function main(
   scratch: string,
   programs?: Programs,
 ): Promise<number> {
-  const [head = [], ...rows] = fs
-    .readFileSync(path.join(plans, "index.tsv"), "utf8")
-    .split(/\r?\n/)
-    .filter(Boolean)
-    .map((line) => line.split("\t"));
   let failed = 0;
-  for (const [index, row] of rows.entries()) {
-    const cell = (name: string): string => row[head.indexOf(name)] ?? "";
-    if (names.length > 0 && !names.some((name) => cell("file").includes(name))) continue;
+  for (const [index, { name, at, text, items, done }] of listPlans(plans).entries()) {
+    if (names.length > 0 && !names.some((each) => name.includes(each))) continue;
     const project = path.join(scratch, String(index), "project");
-    const file = path.join(project, cell("path") || path.basename(cell("file")));
-    const text = fs.readFileSync(path.join(plans, cell("file")), "utf8");
+    const file = path.join(project, at);
     try {
       const loaded = await readAs(file, text);
       const counts = [loaded.items.length, loaded.items.filter(({ done }) => done).length];
-      assert.deepEqual(counts, [Number(cell("items")), Number(cell("done"))]);
+      assert.deepEqual(counts, [items, done]);
       assert.deepEqual(
         loaded.problems.filter(({ severity }) => severity === "error"),
         [],
       );
-      for (const [name, vary] of Object.entries({ ...ANY, ...(file.endsWith(".json") ? {} : MARKDOWN) })) {
+      for (const [variant, vary] of Object.entries({ ...ANY, ...(file.endsWith(".json") ? {} : MARKDOWN) })) {
         await checkVariant(file, vary(text), loaded).catch((error: Error) => {
-          throw new Error(`with ${name}: ${error.message}`);
+          throw new Error(`with ${variant}: ${error.message}`);
         });
       }
       fs.writeFileSync(file, text);
       const ran = programs ? `; ${await run(project, file, loaded, programs)}` : "";
-      console.log(
-        `ok    ${cell("file")}: ${loaded.plan.format}, ${counts[0]} items, ${counts[1]} done${ran}`,
-      );
+      console.log(`ok    ${name}: ${loaded.plan.format}, ${counts[0]} items, ${counts[1]} done${ran}`);
     } catch (error) {
       failed++;
-      console.log(`FAIL  ${cell("file")}: ${(error as Error).message.slice(0, 2000)}`);
+      console.log(`FAIL  ${name}: ${(error as Error).message.slice(0, 2000)}`);
     }
   }
   return failed > 0 ? 1 : 0;

@@ -1,0 +1,85 @@
+// Real runs against the same schedule with no overhead at all.
+import { setTimeout as sleep } from "node:timers/promises";
+import { listPlans } from "../plans/listing.ts";
+import type { Setting } from "./main.ts";
+import { heading, median, millis, row, seconds, times } from "./table.ts";
+import { Trial } from "./trial.ts";
+import { chain, graph, imported, type Workload } from "./workloads.ts";
+
+/** These runs mostly sleep, so they overlap, each with its costly start to itself. Overlap only counts against Stepwell. */
+const STAGGER_MS = 1500;
+const GRAPH_SEEDS = [1, 2, 3];
+
+type Named = [name: string, workload: Workload];
+
+const variantsOf = ([name, workload]: Named): Named[] =>
+  [{}, { check: 2, review: 1 }].flatMap((more) =>
+    [4, 8].map((jobs): Named => [name, { ...workload, ...more, jobs }]),
+  );
+
+async function compare(cli: string, all: Named[]): Promise<void> {
+  // Making a repository holds this process up, so all are made before any clock starts.
+  let waiting = all.length;
+  const rows = all.map(([name, workload], index) =>
+    Trial.use(cli, workload, async (trial) => {
+      for (waiting--; waiting > 0; ) await sleep(100);
+      const { simulatedMs, lowerBoundMs, units } = trial.ideal;
+      if (units.length === 0) return undefined;
+      await sleep(index * STAGGER_MS);
+      const { wallMs, checkRuns } = await trial.run();
+      return [
+        ...[name, units.flat().length, workload.jobs, workload.check ? "Yes" : "No", seconds(wallMs)],
+        ...[times(wallMs / simulatedMs), times(wallMs / lowerBoundMs), workload.check ? checkRuns : "–"],
+      ];
+    }).catch((error) => [name, `Failed: ${JSON.stringify(error.message.slice(0, 600))}`]),
+  );
+  heading(
+    "Plan",
+    "Tasks",
+    "Jobs",
+    "Check and reviews",
+    "Wall",
+    "Over simulated",
+    "Over lower bound",
+    "Check runs",
+  );
+  for (const cells of await Promise.all(rows)) if (cells) row(...cells);
+}
+
+export function randomGraphs({ cli }: Setting): Promise<void> {
+  return compare(
+    cli,
+    GRAPH_SEEDS.flatMap((seed) => variantsOf([`Graph ${seed}`, graph(seed, 8 + 8 * seed)])),
+  );
+}
+
+export async function realPlans({ cli, plans }: Setting): Promise<void> {
+  if (!plans) return console.log("\nReal plans need a folder: npm run bench plans -- --plans <folder>");
+  await compare(
+    cli,
+    listPlans(plans).flatMap((plan) => variantsOf([plan.name, imported(plan)])),
+  );
+}
+
+/** The Spec Kit plan with the most open tasks, under a check that takes ten times as long as a task. */
+export async function slowCheck({ cli, plans }: Setting): Promise<void> {
+  const [plan] = (plans ? listPlans(plans) : [])
+    .filter(({ name }) => name.startsWith("speckit"))
+    .sort((one, other) => other.items - other.done - (one.items - one.done));
+  if (plan)
+    await compare(cli, [[plan.name, { ...imported(plan), secondsOf: () => 0.3, check: 3, review: 0 }]]);
+}
+
+export async function chainGaps({ cli }: Setting): Promise<void> {
+  heading(
+    "Chain of 1,010 instant tasks",
+    "Agent to agent, tasks 1 to 20",
+    "Tasks 990 to 1,010",
+    "Slowest of all",
+  );
+  for (const check of [undefined, 0]) {
+    const { gapsMs } = await Trial.use(cli, { ...chain(1010), check }, (trial) => trial.run());
+    const figures = [median(gapsMs.slice(0, 20)), median(gapsMs.slice(-20)), Math.max(...gapsMs)];
+    row(check === undefined ? "No check" : "An instant check", ...figures.map(millis));
+  }
+}

@@ -63,10 +63,11 @@ async function gather(
   const changes = await slot.changes(base, commit, needsWholeText);
   const paths = changes.map((change) => change.path);
   if (changes.some(({ gitlink }) => gitlink)) slot.expireSetup();
-  if (slot.record.setup && paths.some((path) => affectsSetup(settings, path)))
-    slot.expireSetup();
+  if (slot.record.setup && paths.some((path) => affectsSetup(settings, path))) slot.expireSetup();
 
-  const detecting = (settings.detected.checks || settings.detected.setup) && paths.some((path) => isManifest(fromProject(settings, path)));
+  const detecting =
+    (settings.detected.checks || settings.detected.setup) &&
+    paths.some((path) => isManifest(fromProject(settings, path)));
   const [inspection, saved, detection] = await Promise.all([
     inspect(context, desk, unit, commit, changes),
     slot.save(ref, base, commit, changes),
@@ -113,7 +114,11 @@ async function inspect(
 ): Promise<Inspection> {
   // The plan and the checks name paths from the project's folder.
   const local = (path: string): string => fromProject(state.settings, path);
-  const changes = fromGit.map((each) => ({ ...each, path: local(each.path), from: each.from && local(each.from) }));
+  const changes = fromGit.map((each) => ({
+    ...each,
+    path: local(each.path),
+    from: each.from && local(each.from),
+  }));
   const declared = declaredFiles(unit);
   const changed = changes.filter(({ status }) => status !== "deleted").map(({ path }) => path);
   const altered = changes.filter(({ status }) => status !== "added").map(({ path, from }) => from ?? path);
@@ -122,7 +127,9 @@ async function inspect(
     ...state.settings.commands.checks.map((check) => check.command),
     ...[...ownChecks(state, unit), ...checksReaching(state, altered)].map((check) => check.command),
   ];
-  const existing = allSeen ? changed : (await slot.git.fields(["ls-tree", "-r", "-z", "--name-only", commit])).map(local);
+  const existing = allSeen
+    ? changed
+    : (await slot.git.fields(["ls-tree", "-r", "-z", "--name-only", commit])).map(local);
   const seen = inspectChange({ changes, declared, existing, checkCommands, findSecret: slot.findSecret });
   const tampering = seen.tampering.map((each) => ({ ...each, file: fromTop(state.settings, each.file) }));
   return { ...seen, tampering };

@@ -7,7 +7,7 @@ import type { Request } from "../core/requests.ts";
 import type { Role } from "../core/settings.ts";
 import { askingSteps } from "../core/stages/interruptions.ts";
 import type { State } from "../core/state.ts";
-import { roleOf, type Step } from "../core/steps.ts";
+import { type Outcomes, roleOf, type Step, type StepKind } from "../core/steps.ts";
 import { oneLine } from "../core/text.ts";
 import { addUsage, noUsage } from "../core/usage.ts";
 import { isAtRest } from "../core/views/run.ts";
@@ -26,6 +26,21 @@ const LONGEST_TICK_MS = 30_000;
 interface Flight {
   controller: AbortController;
   landed: Promise<void>;
+}
+
+/** Whether an outcome could be held against a task or a command. */
+function mayBlame(step: Step, outcome: Outcomes[StepKind]): boolean {
+  if ("results" in outcome)
+    return [outcome.results, "guarded" in outcome ? outcome.guarded : []]
+      .flat()
+      .some((result) => result.status !== "passed" || result.vanished);
+  if ("change" in outcome && outcome.change && outcome.ending.kind === "result") {
+    const { faults, missing } = outcome.change.inspection;
+    return (
+      outcome.ending.result.outcome !== "done" || !!outcome.refused || faults.length + missing.length > 0
+    );
+  }
+  return !!roleOf(step) || "checks" in step;
 }
 
 export class Session {
@@ -140,7 +155,7 @@ export class Session {
 
   /** What an agent or a check did on a full disk says nothing of the task. The step stays open, as after a kill. */
   private async unlessDiskFailed(step: Step, input: Input | undefined): Promise<Input | undefined> {
-    if (!input || (input.type === "outcome" && !roleOf(step) && !("checks" in step))) return input;
+    if (!input || (input.type === "outcome" && !mayBlame(step, input.outcome))) return input;
     const { repository, pool } = this.workshop;
     try {
       await requireWritable(repository.store, pool.folder);

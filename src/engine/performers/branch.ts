@@ -15,12 +15,23 @@ export const publish: Performer<"publish"> = async ({ tip, branchAt }, { reposit
   const { git } = repository;
   const branch = `refs/heads/${state.branch}`;
   const own: RefChange = { ref: `${folder.refs}/tip`, to: tip };
-  const [refs, checkout] = await Promise.all([listRefs(git, branch), checkoutOf(repository, state.branch)]);
-  const current = refs.get(branch);
-  const foreign = current !== undefined && current !== tip && current !== branchAt;
   // Moving a branch that is checked out would make the user's next commit undo the landing.
-  const follows = !foreign && (current === tip || !(checkout || isBeingRebased(repository, state.branch)));
-  await changeRefs(git, follows ? [own, { ref: branch, to: tip, from: current ?? null }] : [own]);
+  const inUse = !!(await checkoutOf(repository, state.branch)) || isBeingRebased(repository, state.branch);
+  const move = (from: string | undefined): Promise<void> =>
+    changeRefs(git, [own, { ref: branch, to: tip, from: from ?? null }]);
+  // Nearly always the branch is where it was left, and the swap itself proves that.
+  if (
+    !inUse &&
+    (await move(branchAt).then(
+      () => true,
+      () => false,
+    ))
+  )
+    return { branch: "moved" };
+  const current = (await listRefs(git, branch)).get(branch);
+  const foreign = current !== undefined && current !== tip && current !== branchAt;
+  const follows = !foreign && (current === tip || !inUse);
+  await (follows ? move(current) : changeRefs(git, [own]));
   return { branch: foreign ? "foreign" : follows ? "moved" : "checked-out" };
 };
 

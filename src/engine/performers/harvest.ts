@@ -10,7 +10,7 @@ import { declaredFiles, type Unit } from "../../core/state.ts";
 import type { AgentOutcome, ImplementOutcome } from "../../core/steps.ts";
 import { fromProject, fromTop } from "../../core/subfolder.ts";
 import { detect, isManifest } from "../../host/detect/index.ts";
-import { listIgnoredWork } from "../../host/slots/outputs.ts";
+import { ignoredWork } from "../../host/slots/outputs.ts";
 import { affectsSetup } from "../../host/slots/setup.ts";
 import { editsSetAside } from "../../host/slots/submodule-edits.ts";
 import type { Diagnostic } from "../api.ts";
@@ -46,16 +46,12 @@ async function gather(
     : declared.filter((path) => !/[*?]/.test(path) && isFile(path));
   // Agents like to tick the plan. Those ticks would conflict with each other, and prove nothing.
   const marked = context.state.imported?.tracked.filter((path) => !declared.includes(path)) ?? [];
-  const stage = async (): Promise<string | undefined> => {
-    const complaint = await slot.stage(base, wanted);
+  const stage = async (): ReturnType<Desk["slot"]["stage"]> => {
+    const staged = await slot.stage(base, wanted);
     if (marked.length > 0) await slot.git.call(["reset", "-q", base, "--", ...marked]);
-    return complaint;
+    return staged;
   };
-  const notAdded = await stage();
-  const ignoredWork = listIgnoredWork(slot.git, [
-    ...(slot.record.setup?.outputs ?? []),
-    ...slot.blueprint.included,
-  ]).catch(() => []);
+  const { complaint: notAdded, ignored: unstaged } = await stage();
   const finished = result?.outcome === "done" || result?.outcome === "already-done";
   const { commit, refused } = finished
     ? await commitInSlot(context, desk, unit, stage, result)
@@ -74,7 +70,10 @@ async function gather(
     detecting ? detect(slot.folder, settings.subfolder) : undefined,
   ]);
   inspection.faults.push(...newErrors(context, slot.folder, paths, known), ...editedSubmodules(context, ref));
-  const ignored = (await ignoredWork).slice(0, FILES_KEPT);
+  const ignored = ignoredWork(unstaged, [
+    ...(slot.record.setup?.outputs ?? []),
+    ...slot.blueprint.included,
+  ]).slice(0, FILES_KEPT);
   if (notAdded) inspection.faults.push(`Git could not add everything: ${notAdded}`);
   if (changes.length > 0 && saved !== commit)
     inspection.faults.push(

@@ -146,23 +146,41 @@ export function buildGitFolder(
   extra: Record<string, string | undefined>,
   { keepHooks = false } = {},
 ): void {
+  const texts = new Map([
+    ...plan.files,
+    ...Object.entries(extra).flatMap(([name, text]): Setting[] => (text === undefined ? [] : [[name, text]])),
+  ]);
+  const folders = new Set(["refs", "refs/heads", "info"]);
+  const isKept = (name: string): boolean => KEPT.has(name) || (keepHooks && name === "hooks");
+  // What is right already stays: making and removing files costs far more than reading them.
+  const weed = (above: string): void => {
+    for (const entry of readdirSync(join(folder, above), { withFileTypes: true })) {
+      const name = above + entry.name;
+      if (isKept(name) && !entry.isSymbolicLink()) continue;
+      if (entry.isDirectory() && folders.has(name)) weed(`${name}/`);
+      else if (!entry.isFile() || !texts.has(name))
+        rmSync(join(folder, name), { recursive: true, force: true });
+    }
+  };
   if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) rmSync(folder, { force: true });
   mkdirSync(folder, { recursive: true });
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const kept = (KEPT.has(entry.name) || (keepHooks && entry.name === "hooks")) && !entry.isSymbolicLink();
-    if (!kept) rmSync(join(folder, entry.name), { recursive: true, force: true });
-  }
+  weed("");
   mkdirSync(join(folder, "refs", "heads"), { recursive: true });
   const place = (name: string): string => {
     const path = join(folder, name);
     const link = linkOnTheWay(folder, path);
     if (link) rmSync(link);
-    mkdirSync(dirname(path), { recursive: true });
     return path;
   };
-  for (const name of new Set([...plan.files.keys(), ...Object.keys(extra)])) {
-    const text = extra[name] ?? plan.files.get(name);
-    if (text !== undefined) writeFileSync(place(name), text);
+  for (const [name, text] of texts) {
+    const path = place(name);
+    const found = lstatSync(path, { throwIfNoEntry: false });
+    if (found?.isFile() && found.size === Buffer.byteLength(text) && readFileSync(path, "utf8") === text)
+      continue;
+    // Never in place, which would write through a hard link.
+    if (found) rmSync(path, { recursive: true });
+    else mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
   }
   for (const [name, from] of plan.copies) copyFile(from, place(name));
 }

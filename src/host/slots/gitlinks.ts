@@ -6,10 +6,17 @@ import type { Git } from "../git/git.ts";
 /** Mode 160000, as every version of the index stores it. A chance match costs only a look. */
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
 
+/** Before version 4, entries are padded so that each mode starts four bytes after a multiple of eight. */
+function mayHoldGitlink(index: Buffer): boolean {
+  for (let at = index.indexOf(GITLINK_MODE); at >= 0; at = index.indexOf(GITLINK_MODE, at + 1))
+    if (at % 8 === 4 || index.readUInt32BE(4) >= 4) return true;
+  return false;
+}
+
 /** Each submodule's commit in the index, by its path. */
 export async function listGitlinks(git: Git): Promise<Map<string, string>> {
   const index = join(gitFolderOf(git.cwd) ?? git.cwd, "index");
-  if (!existsSync(index) || !readFileSync(index).includes(GITLINK_MODE)) return new Map();
+  if (!existsSync(index) || !mayHoldGitlink(readFileSync(index))) return new Map();
   const entries = (await git.fields(["ls-files", "-z", "--stage"])).filter((entry) =>
     entry.startsWith("160000"),
   );

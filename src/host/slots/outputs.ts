@@ -46,9 +46,9 @@ export function isBuilt(path: string): boolean {
   return !DEPENDENCIES.test(path) && (BUILD_FOLDER.test(path) || CODE_FILE.test(path));
 }
 
-/** Ignored files that are neither set-up's nor a tool's usual by-products: work that a commit would lose unseen. */
-export async function listIgnoredWork(git: Git, known: string[]): Promise<string[]> {
-  const ignored = await git.fields([
+/** A folder of which nothing is tracked stands for its files. */
+export function listIgnored(git: Git): Promise<string[]> {
+  return git.fields([
     "ls-files",
     "-z",
     "--others",
@@ -57,6 +57,10 @@ export async function listIgnoredWork(git: Git, known: string[]): Promise<string
     "--directory",
     "--no-empty-directory",
   ]);
+}
+
+/** Those that are neither set-up's nor a tool's usual by-products: work that a commit would lose unseen. */
+export function ignoredWork(ignored: string[], known: string[]): string[] {
   const isKnown = (path: string): boolean =>
     known.some((each) => each.startsWith(path) || path.startsWith(each));
   return ignored.filter((path) => !DEPENDENCIES.test(path) && !BY_PRODUCT.test(path) && !isKnown(path));

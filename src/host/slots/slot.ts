@@ -26,7 +26,7 @@ import { endStrays } from "../strays.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
 import { buildGitFolder, copyFile } from "./git-folder.ts";
-import { ignorePattern, type SetupOutput } from "./outputs.ts";
+import { ignorePattern, listIgnored, type SetupOutput } from "./outputs.ts";
 import { despitePruning, forgetPrunedObjects } from "./pruning.ts";
 import { setSubmoduleEditsAside } from "./submodule-edits.ts";
 import { type Checkout, layTree } from "./submodules.ts";
@@ -231,8 +231,11 @@ export class Slot {
     return readFileSync(join(this.gitFolder, name), "utf8");
   }
 
-  /** Stages all that is in the folder on top of `base`. Returns git's complaint about what it could not add. */
-  async stage(base: string, evenIfIgnored: string[] = []): Promise<string | undefined> {
+  /** Stages all that is in the folder on top of `base`. Returns git's complaint about what it could not add, and what it ignored. */
+  async stage(
+    base: string,
+    evenIfIgnored: string[] = [],
+  ): Promise<{ complaint?: string; ignored: string[] }> {
     if (!this.isIntact()) throw new SlotLost(this.folder);
     this.mendGitFolder(base);
     if (!existsSync(this.savedIndex)) {
@@ -242,20 +245,24 @@ export class Slot {
     const { holder } = this.record;
     if (holder) await setSubmoduleEditsAside(this.checkout, holder.ref, this.blueprint.redact);
     if (this.blueprint.ignoresCase) await dropOldSpellings(this.git, base.length / 2);
-    const { exit, stderr } = await this.git.call(
-      ["add", "--all", "--ignore-errors", "--no-warn-embedded-repo"],
-      { allow: [1] },
-    );
+    const [{ exit, stderr }, ignored] = await Promise.all([
+      this.git.call(["add", "--all", "--ignore-errors", "--no-warn-embedded-repo"], { allow: [1] }),
+      listIgnored(this.git).catch(() => undefined),
+    ]);
+    const forced = evenIfIgnored.filter((path) => ignored?.some((entry) => path.startsWith(entry)) ?? true);
     const { included } = this.blueprint;
-    if (evenIfIgnored.length > 0)
+    if (forced.length > 0)
       await this.git.call(["update-index", "--add", "-z", "--stdin"], {
-        input: `${evenIfIgnored.join("\0")}\0`,
+        input: `${forced.join("\0")}\0`,
       });
     if (included.length > 0)
       await this.git.call(["update-index", "--force-remove", "-z", "--stdin"], {
         input: `${included.join("\0")}\0`,
       });
-    return exit === 0 ? undefined : stderr.trim();
+    return {
+      complaint: exit === 0 ? undefined : stderr.trim(),
+      ignored: ignored && forced.length === 0 ? ignored : await listIgnored(this.git),
+    };
   }
 
   /** Call it when staging or committing has failed, before trying again. */

@@ -1,6 +1,6 @@
 import { chmod, realpath, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { bundleHost } from "./bundle-host.js";
+import { bundleInParts } from "./bundle-parts.js";
 import { installMissing, root } from "./install.js";
 
 async function bundle(options) {
@@ -15,14 +15,14 @@ async function bundle(options) {
     keepNames: true,
     // jsonc-parser's CommonJS entry loads its parts in a way that no bundler can follow.
     mainFields: ["module", "main"],
+    define: { "import.meta.dirname": "__dirname" },
     logLevel: "warning",
     ...options,
   });
 }
 
 const LAUNCHER = `#!/usr/bin/env node
-if (process.argv[2] === "status") require("./cli-status.cjs");
-else import("./cli-main.mjs");
+require(process.argv[2] === "status" ? "./cli-status.cjs" : "./cli-main.cjs");
 `;
 
 /** Leaves out all that is imported on demand, except the project, which `status` needs. */
@@ -31,7 +31,7 @@ const statusOnly = {
   setup(build) {
     build.onResolve({ filter: /^\./ }, ({ kind, path }) => {
       if (kind !== "dynamic-import" || path.endsWith("/engine/project.ts")) return undefined;
-      return { external: true, path: path === "./main.ts" ? "./cli-main.mjs" : path };
+      return { external: true, path: path === "./main.ts" ? "./cli-main.cjs" : path };
     });
   },
 };
@@ -40,28 +40,17 @@ const statusOnly = {
 export async function buildCli(folder) {
   const outdir = path.resolve(folder);
   await Promise.all([
-    bundle({
+    bundleInParts(outdir, bundle, {
       entryPoints: { "cli-main": "src/cli/main.ts" },
-      outdir,
-      outExtension: { ".js": ".mjs" },
-      format: "esm",
-      // Split, so that each command loads only what it uses.
-      splitting: true,
       chunkNames: "cli-[name]-[hash]",
-      // What bundled CommonJS libraries expect to find, and an ES module lacks.
-      define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
-      banner: {
-        js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-      },
     }),
-    // Scripts poll `status`. As one CommonJS file it is spared the ES module loader and some thirty chunks.
+    // Scripts poll `status`. As one file it is spared some thirty parts.
     bundle({
       entryPoints: ["src/cli/main-status.ts"],
       outfile: path.join(outdir, "cli-status.cjs"),
       format: "cjs",
       plugins: [statusOnly],
-      define: { "import.meta.url": "__url" },
-      banner: { js: '"use strict";const __url=require("node:url").pathToFileURL(__filename).href;' },
+      supported: { "dynamic-import": false },
     }),
   ]);
   await writeFile(path.join(outdir, "package.json"), '{ "type": "commonjs" }\n');
@@ -82,9 +71,27 @@ export async function buildPage(folder) {
   });
 }
 
+/** Every `import * as vscode` would otherwise copy the whole API while the extension activates. */
+const oneEditorImport = {
+  name: "one-editor-import",
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === "editor" ? { path, external: true } : { path, namespace: "editor" },
+    );
+    build.onLoad({ filter: /./, namespace: "editor" }, () => ({ contents: 'export * from "vscode";' }));
+  },
+};
+
 /** Writes `extension.cjs`, and the run page that it serves. */
 export async function buildExtension(folder) {
-  await Promise.all([bundleHost(folder, bundle), buildPage(folder)]);
+  await Promise.all([
+    bundleInParts(folder, bundle, {
+      entryPoints: { extension: "src/vscode/extension.ts", "plan-worker": "src/vscode/plans/worker.ts" },
+      chunkNames: "extension-[name]-[hash]",
+      plugins: [oneEditorImport],
+    }),
+    buildPage(folder),
+  ]);
 }
 
 /** Replaces the folder with both bundles. */

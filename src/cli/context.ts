@@ -1,4 +1,4 @@
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import type { Project, ProjectOptions } from "../engine/api.ts";
 
 /** The options that commands share. */
@@ -22,7 +22,7 @@ export function isInteractive(context: Context): boolean {
 
 export function projectOptions(): ProjectOptions {
   // Every chunk of the bundle lies beside dist/cli.js, so this holds wherever the bundler puts this module.
-  return { resources: fileURLToPath(new URL("../resources", import.meta.url)), env: process.env };
+  return { resources: join(import.meta.dirname, "..", "resources"), env: process.env };
 }
 
 export async function currentProject(): Promise<Project> {

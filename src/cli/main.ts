@@ -1,4 +1,4 @@
 import { runAndExit } from "./process.ts";
 import { runProgram } from "./program.ts";
 
-await runAndExit(() => runProgram(process.argv.slice(2)));
+void runAndExit(() => runProgram(process.argv.slice(2)));

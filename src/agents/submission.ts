@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type AgentEnding, RESULT_SCHEMAS } from "../core/results.ts";
 import type { Role } from "../core/settings.ts";
 import { endingOf, MOST_GOES, type Verdict, validateResult } from "./validate.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../core/errors.ts";
 import { type AgentEnding, RESULT_SCHEMAS, type ResultOf } from "../core/results.ts";
 import type { Role } from "../core/settings.ts";

@@ -1,7 +1,7 @@
 // Who works next in ai-spec-auto's main flow.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { checked, type RunState } from "./schemas.ts";
 import { readJson } from "./store.ts";
 

@@ -1,6 +1,6 @@
 // ai-spec-auto's run state, for the prompts and scripts that were written against it.
 import { existsSync, statSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { newRunState } from "./bootstrap.ts";

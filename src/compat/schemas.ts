@@ -1,5 +1,5 @@
 // ai-spec-auto's files and payloads. Only what Stepwell reads is described; every other field is kept.
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LEVELS } from "./plan.ts";
 import type { Role } from "./settings.ts";
 

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { createAgent } from "../agents/agent.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";

@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { type Carried, LEVELS } from "../core/plan.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { type Group, type Importer, type Item, newItem, type Reference } from "./imported/draft.ts";

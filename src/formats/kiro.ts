@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine } from "../core/text.ts";
 import { addDetails, boxesOf, hasBoxWithId, hasHeading } from "./imported/details.ts";
 import { type Draft, everyItem, type Importer, isWork, itemsOf, warning } from "./imported/draft.ts";

@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine } from "../core/text.ts";
 import { checklist } from "./checklist.ts";
 import { boxesOf } from "./imported/details.ts";

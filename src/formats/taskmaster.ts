@@ -1,5 +1,5 @@
 import type { Node } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import type { Problem } from "../core/plan.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { ReadOptions } from "./format.ts";

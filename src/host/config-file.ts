@@ -9,7 +9,8 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import leven from "leven";
-import { z } from "zod";
+import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { UserError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { jsonExcess } from "../formats/json-limits.ts";
@@ -82,7 +83,7 @@ function repeatedKey(node: Node): Node | undefined {
 
 function explain(issue: Issue, above: Path): { path: Path; message: string }[] {
   const path = [...above, ...(issue.path as Path)];
-  const name = (of: Path): string => (of.length > 0 ? `"${z.core.toDotPath(of)}"` : "The file");
+  const name = (of: Path): string => (of.length > 0 ? `"${toDotPath(of)}"` : "The file");
   if (issue.code === "unrecognized_keys") {
     const known = keysAt(CONFIG_SCHEMA, path);
     return issue.keys.map((key) => {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LEVELS } from "../core/plan.ts";
 import { ROLES } from "../core/settings.ts";
 import { printable } from "../core/text.ts";

@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine } from "../core/text.ts";
 
 const SUFFIX = ".state.json";

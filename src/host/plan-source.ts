@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../core/errors.ts";
 import type { PlanReading, Problem } from "../core/plan.ts";
 import { count, printable, some } from "../core/text.ts";

@@ -1,6 +1,6 @@
 // Sets a new context's model and mode. A step never runs on others than those that the user chose.
 import { type ClientConnection, type NewSessionResponse, RequestError } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { AgentSpec, Role } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
 import { presetOf } from "../../host/presets.ts";

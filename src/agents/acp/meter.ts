@@ -1,5 +1,5 @@
 import type { PromptResponse, SessionUpdate } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { Usage } from "../../core/settings.ts";
 import type { Context } from "./agent-process.ts";
 

@@ -1,6 +1,6 @@
 import fs from "node:fs/promises";
 import path from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { clip } from "../../core/text.ts";
 import { type Tool, tool } from "./tool.ts";
 import { roomFor, type Workplace } from "./workplace.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { printable } from "../../core/text.ts";
 import type { Log } from "../../host/log.ts";
 import { type RunOptions, type RunResult, runProgram, runShell } from "../../host/process.ts";

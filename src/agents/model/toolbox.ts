@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "../../core/errors.ts";
 import type { Role } from "../../core/settings.ts";
 import { clip, oneLine } from "../../core/text.ts";

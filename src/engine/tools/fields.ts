@@ -1,5 +1,5 @@
 // The inputs that several tools take.
-import { z } from "zod";
+import * as z from "zod";
 
 export function text(description: string): z.ZodString {
   return z.string().trim().min(1).max(16_000).describe(description);

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { clip, oneLine, printable } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
 import type { Project } from "../api.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { RunOptions } from "../../core/settings.ts";
 import { independent, plan, tag, text } from "./fields.ts";
 import { type Tool, toDrive, tool } from "./tool.ts";

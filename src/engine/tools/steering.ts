@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../../core/errors.ts";
 import type { Comment, Request } from "../../core/requests.ts";
 import type { RunView } from "../../core/views/types.ts";

@@ -1,5 +1,5 @@
 // What a tool is, and the checking of its input.
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../../core/errors.ts";
 import type { RunOptions } from "../../core/settings.ts";
 import { clip } from "../../core/text.ts";

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine, printable } from "../../core/text.ts";
 import { jsonExcess } from "../json-limits.ts";
 import { PLAN_LIMITS, Refusal, tooMany } from "../limits.ts";

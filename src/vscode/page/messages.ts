@@ -1,5 +1,5 @@
 // What a page may say. It names things of its own run only, and never a command's arguments.
-import { z } from "zod";
+import * as z from "zod";
 import type { FromPage } from "../../webview/protocol.ts";
 
 const name = z.string().min(1).max(1000);

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Action } from "../policy/permissions.ts";
 import type { Workplace } from "./workplace.ts";
 

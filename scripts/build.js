@@ -12,7 +12,6 @@ async function bundle(options) {
     platform: "node",
     target: "node20",
     minify: true,
-    keepNames: true,
     // jsonc-parser's CommonJS entry loads its parts in a way that no bundler can follow.
     mainFields: ["module", "main"],
     define: { "import.meta.dirname": "__dirname" },

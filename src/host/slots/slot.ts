@@ -25,6 +25,7 @@ import { findSecret } from "../secrets.ts";
 import { endStrays } from "../strays.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
+import { dateBack } from "./file-times.ts";
 import { buildGitFolder, copyFile } from "./git-folder.ts";
 import { ignorePattern, listIgnored, type SetupOutput } from "./outputs.ts";
 import { despitePruning, forgetPrunedObjects } from "./pruning.ts";
@@ -173,6 +174,7 @@ export class Slot {
     this.mendGitFolder(commit);
     if (this.record.identity !== this.identity()) this.remember({ identity: this.identity() });
     await this.restoreTracked(tree, used ? caches : undefined);
+    if (!used) await dateBack(this.git).then(() => this.saveIndex());
     const isInside = (name: string): boolean => !linkOnTheWay(this.folder, join(this.folder, name));
     for (const name of this.record.setup?.folders.filter(isInside) ?? [])
       mkdirSync(join(this.folder, name), { recursive: true });

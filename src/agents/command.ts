@@ -6,6 +6,7 @@ import type { AgentSpec, Role } from "../core/settings.ts";
 import { printable } from "../core/text.ts";
 import { awakeNow } from "../host/awake-clock.ts";
 import { runShell } from "../host/process.ts";
+import { writeAnew } from "../host/text-file.ts";
 import { mcpConfigOf, serversFor } from "./mcp-servers.ts";
 import type { Dispatch, DispatchOutcome } from "./port.ts";
 import type { Correction, Prompts } from "./prompts.ts";
@@ -58,7 +59,7 @@ export async function runCommandAgent<Of extends Role>(
   for (let goes = 1; ; goes++) {
     // Small files on the hot path: a trip through the thread pool would cost more than the calls.
     fs.mkdirSync(exchange, { recursive: true });
-    fs.writeFileSync(anchorFile, JSON.stringify(anchor, null, 2));
+    writeAnew(anchorFile, JSON.stringify(anchor, null, 2));
     fs.writeFileSync(mcpFile, mcpConfig, { mode: 0o600 });
     fs.rmSync(resultFile, { force: true, recursive: true });
 

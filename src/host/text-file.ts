@@ -1,3 +1,4 @@
+import { rmSync, writeFileSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { messageOf, UserError } from "../core/errors.ts";
 
@@ -23,4 +24,10 @@ export async function readTextFile(path: string, mostBytes: number): Promise<str
   } catch {
     throw notText;
   }
+}
+
+/** Writing over a file would follow a link left in its place, and makes ext4 flush it to the disk. */
+export function writeAnew(path: string, text: string): void {
+  rmSync(path, { force: true, recursive: true });
+  writeFileSync(path, text);
 }

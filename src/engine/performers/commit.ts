@@ -12,6 +12,7 @@ import { signingFailure } from "../../host/git/trees.ts";
 import { runProgram } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
 import { commandOptions, describeEnding, prepareSlot } from "../../host/slots/setup.ts";
+import { writeAnew } from "../../host/text-file.ts";
 import { type StepContext, slotUse, withLog } from "./context.ts";
 import type { Desk } from "./dispatch.ts";
 
@@ -31,7 +32,11 @@ async function runGit(
 ): Promise<Refusal | undefined> {
   const mark = `$ git ${args.slice(0, 4).join(" ")}\n`;
   log.write(`\n${mark}`);
-  const result = await runProgram("git", args, commandOptions(slot, slotUse(context, base, log)));
+  const result = await runProgram(
+    "git",
+    ["-c", "core.logAllRefUpdates=false", ...args],
+    commandOptions(slot, slotUse(context, base, log)),
+  );
   if (result.exit === 0) return undefined;
   slot.refuseIfLost();
   const output = describeEnding(result, log.tail().split(mark).at(-1) ?? "");
@@ -54,7 +59,7 @@ export async function commitInSlot(
   const { slot, base } = desk;
   const file = join(slot.place.state, "message");
   const git = (message: string, ...args: string[]): Promise<Refusal | undefined> => {
-    writeFileSync(file, message);
+    writeAnew(file, message);
     return runGit(context, desk, [...args, file]);
   };
   // Not by the exit status: a post-commit hook that hangs cannot undo the commit.

@@ -1,9 +1,10 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { UserError } from "../../core/errors.ts";
 import { hasCode } from "../error-code.ts";
 import { killTree } from "../kill-tree.ts";
+import { ownTurn } from "../own-turn.ts";
 
 const LARGEST_OUTPUT = 256 * 2 ** 20;
 
@@ -67,20 +68,31 @@ export class Git {
     private readonly settings: string[] = [],
   ) {}
 
-  call(args: string[], { input, env, allow = [], signal }: GitCall = {}): Promise<GitResult> {
-    return new Promise((resolve, reject) => {
-      signal?.throwIfAborted();
-      const child = spawn(
-        "git",
-        ["-C", this.cwd, ...HOUSEKEEPING, ...this.settings.flatMap((each) => ["-c", each]), ...args],
-        {
-          // Windows looks for a program in this folder first, and a project may hold a git.exe.
-          cwd: dirname(process.execPath),
-          env: { ...this.env, ...VARIABLES, ...env },
-          stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-          windowsHide: true,
-        },
-      );
+  async call(args: string[], { input, ...options }: GitCall = {}): Promise<GitResult> {
+    await ownTurn();
+    options.signal?.throwIfAborted();
+    const { child, ended } = this.start(args, { ...options, piped: input !== undefined });
+    child.stdin?.end(input);
+    return ended;
+  }
+
+  /** For a git that is given its input bit by bit. */
+  start(
+    args: string[],
+    { piped, env, allow = [], signal }: Omit<GitCall, "input"> & { piped: boolean },
+  ): { child: ChildProcess; ended: Promise<GitResult> } {
+    const child = spawn(
+      "git",
+      ["-C", this.cwd, ...HOUSEKEEPING, ...this.settings.flatMap((each) => ["-c", each]), ...args],
+      {
+        // Windows looks for a program in this folder first, and a project may hold a git.exe.
+        cwd: dirname(process.execPath),
+        env: { ...this.env, ...VARIABLES, ...env },
+        stdio: [piped ? "pipe" : "ignore", "pipe", "pipe"],
+        windowsHide: true,
+      },
+    );
+    const ended = new Promise<GitResult>((resolve, reject) => {
       const end = (): void => void killTree(child.pid ?? 0).finally(() => reject(signal?.reason));
       signal?.addEventListener("abort", end);
       const chunks: Buffer[] = [];
@@ -95,7 +107,7 @@ export class Git {
         stderr = (stderr + text).slice(-8000);
       });
       // If git stops reading, its exit status says why.
-      child.stdin?.on("error", () => {}).end(input);
+      child.stdin?.on("error", () => {});
       child.on("error", (error) => {
         const missing = new UserError(
           "Could not start git. Install git 2.38 or later, and put it on the PATH.",
@@ -121,6 +133,7 @@ export class Git {
           );
       });
     });
+    return { child, ended };
   }
 
   at(folder: string): Git {

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { NotARepository, UserError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 import { Git } from "./git.ts";
+import { transactRefs } from "./ref-writer.ts";
 
 const OLDEST_GIT = 2_038;
 
@@ -79,7 +80,11 @@ export async function requireUsableGit({ git }: Repository): Promise<void> {
 }
 
 /** The folder in which a branch is checked out, if any. */
-export async function checkoutOf({ git }: Repository, branch: string): Promise<string | undefined> {
+export async function checkoutOf({ git, common }: Repository, branch: string): Promise<string | undefined> {
+  // This is asked after every landing. A reftable keeps no branch in these files.
+  const mayBe = (head: string): boolean =>
+    !head.startsWith("ref: ") || head.endsWith(`/${branch}`) || head.endsWith("/.invalid");
+  if (!textsInCheckouts(common, ["HEAD"]).some(mayBe)) return undefined;
   const fields = await git.fields(["worktree", "list", "--porcelain", "-z"]);
   const at = fields.indexOf(`branch refs/heads/${branch}`);
   return fields
@@ -99,17 +104,22 @@ export async function isDetachedAfter({ git, gitFolder }: Repository, start: str
 
 /** A rebase detaches HEAD, yet moves its branch when it ends, over whatever was put there meanwhile. */
 export function isBeingRebased({ common }: Repository, branch: string): boolean {
+  return textsInCheckouts(common, ["rebase-merge/head-name", "rebase-apply/head-name"]).includes(
+    `refs/heads/${branch}`,
+  );
+}
+
+/** What these files hold in the git folder of each checkout. */
+function textsInCheckouts(common: string, names: string[]): string[] {
   const linked = join(common, "worktrees");
   const folders = [
     common,
     ...(existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name)) : []),
   ];
-  const names = folders.flatMap((folder) =>
-    ["rebase-merge", "rebase-apply"].map((kind) => join(folder, kind, "head-name")),
-  );
-  return names.some(
-    (file) => existsSync(file) && readFileSync(file, "utf8").trim() === `refs/heads/${branch}`,
-  );
+  return folders
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .filter((file) => existsSync(file))
+    .map((file) => readFileSync(file, "utf8").trim());
 }
 
 /** Copies what `commit` adds to `base`. Unlike a fetch, this costs the same however many refs there are. */
@@ -134,8 +144,7 @@ export async function changeRefs(git: Git, changes: RefChange[]): Promise<void> 
     if (from === null) return `create ${ref} ${to}\n`;
     return `${to ? `update ${ref} ${to}` : `delete ${ref}`}${from ? ` ${from}` : ""}\n`;
   });
-  if (lines.length > 0)
-    await git.call(["update-ref", "-m", "stepwell", "--stdin"], { input: lines.join("") });
+  if (lines.length > 0) await transactRefs(git, lines.join(""));
 }
 
 export async function listRefs(git: Git, ...prefixes: string[]): Promise<Map<string, string>> {

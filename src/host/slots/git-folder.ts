@@ -9,11 +9,11 @@ import {
   readFileSync,
   rmSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { listRefs, type Repository } from "../git/repository.ts";
 import { linkOnTheWay } from "../links.ts";
+import { writeAnew } from "../text-file.ts";
 
 /** Settings that reach other repositories, hold credentials, or describe the user's own checkout. */
 const NOT_TAKEN =
@@ -177,10 +177,8 @@ export function buildGitFolder(
     const found = lstatSync(path, { throwIfNoEntry: false });
     if (found?.isFile() && found.size === Buffer.byteLength(text) && readFileSync(path, "utf8") === text)
       continue;
-    // Never in place, which would write through a hard link.
-    if (found) rmSync(path, { recursive: true });
-    else mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text);
+    if (!found) mkdirSync(dirname(path), { recursive: true });
+    writeAnew(path, text);
   }
   for (const [name, from] of plan.copies) copyFile(from, place(name));
 }

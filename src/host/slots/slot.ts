@@ -23,6 +23,7 @@ import { linkOnTheWay } from "../links.ts";
 import { readJson } from "../outsiders.ts";
 import { findSecret } from "../secrets.ts";
 import { endStrays } from "../strays.ts";
+import { writeAnew } from "../text-file.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
 import { dateBack } from "./file-times.ts";
@@ -112,7 +113,7 @@ export class Slot {
   }
 
   readonly onProcess = (pid: number): void => {
-    writeFileSync(this.place.processFile, JSON.stringify(identify(pid) ?? null));
+    writeAnew(this.place.processFile, JSON.stringify(identify(pid) ?? null));
   };
 
   /** What a killed owner left running could still write here. */

@@ -90,9 +90,12 @@ test("gc in each gap between making an object and holding it loses nothing", asy
       tellsProject(repo);
       const lines = GAPS.map((gap) => {
         const [first, second] = gap.split(" ");
+        // One git moves many refs, so that gap is entered from its other end.
+        if (second === "update-ref")
+          return `case " $* " in *" ${first} "*) "$GIT" "$@" || exit; ${pruneOnce(gap)}; exit 0;; esac`;
         return `case " $* " in *" ${first} "*) touch "$FLAGS/${first}";; *" ${second} "*) [ -e "$FLAGS/${first}" ] && ${pruneOnce(gap)};; esac`;
       });
-      wrapGit(repo, lines.join("\n"));
+      wrapGit(repo, lines.sort((one, other) => one.includes("exit 0") - other.includes("exit 0")).join("\n"));
     },
   });
   expectAllLanded(run);

@@ -6,7 +6,7 @@ import { evolve, initialState } from "../core/evolve.ts";
 import type { State } from "../core/state.ts";
 import { entriesOf } from "../core/views/history.ts";
 import type { Entry } from "../core/views/types.ts";
-import { type Journal, openJournal, readJournal } from "../host/journal.ts";
+import { followJournal, type Journal, openJournal } from "../host/journal.ts";
 import type { JournalRecord } from "../host/journal-record.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { relocate } from "./relocate.ts";
@@ -56,21 +56,20 @@ export class Ledger {
     this.file = ino;
     if (this.state && Number(size) === this.end) return this.state;
     const following = this.state !== undefined;
-    const read = await readJournal<Event>(this.folder.journal, this.end).catch((error) => {
+    const [from, entries]: [number, Entry[]] = [this.end, []];
+    try {
+      this.end = await followJournal<Event>(this.folder.journal, from, (record) => {
+        this.state = fold(this.state, record);
+        if (following) entries.push(...entriesOf(this.state, record.events, record.at));
+      });
+    } catch (error) {
+      this.forget();
       if (!following) throw error;
       // A record whose sync failed is cut off again, and may have been read here in between.
-      this.forget();
-    });
-    if (!read) return this.catchUp();
-    const { records, end } = read;
-    const entries: Entry[] = [];
-    for (const record of records) {
-      this.state = fold(this.state, record);
-      if (following) entries.push(...entriesOf(this.state, record.events, record.at));
+      return this.catchUp();
     }
     if (this.state) relocate(this.state, this.folder);
-    this.end = end;
-    if (following && records.length > 0) this.announce(entries);
+    if (following && this.end > from) this.announce(entries);
     return this.state ?? fold(undefined, { at: 0, events: [] });
   }
 
@@ -117,9 +116,11 @@ export class Ledger {
 
   async history(): Promise<Entry[]> {
     let state: State | undefined;
-    return (await readJournal<Event>(this.folder.journal)).records.flatMap((record) => {
+    const entries: Entry[][] = [];
+    await followJournal<Event>(this.folder.journal, 0, (record) => {
       state = fold(state, record);
-      return entriesOf(state, record.events, record.at);
+      entries.push(entriesOf(state, record.events, record.at));
     });
+    return entries.flat();
   }
 }

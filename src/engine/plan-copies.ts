@@ -1,12 +1,13 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { cp, readdir, readFile, rm } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
-import type { Problem } from "../core/plan.ts";
+import { isImported, type Problem } from "../core/plan.ts";
 import { describeProblem } from "../core/plan-faults.ts";
 import type { State } from "../core/state.ts";
 import type { EditedPlan, Outcomes } from "../core/steps.ts";
 import { writePlan } from "../formats/write-plan.ts";
+import { sourcesAt } from "../host/plan-files.ts";
 import { loadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { redactorOf } from "../host/slots/blueprint.ts";
@@ -74,11 +75,25 @@ export function warningsOf(problems: Problem[]): string[] {
     .map(describeProblem);
 }
 
+/** Comparing bytes is far quicker than reading a large plan. An imported one also draws on files that are not copied. */
+async function isAsCopied(folder: RunFolder, { plan, source }: State): Promise<boolean> {
+  if (isImported(plan) || !source.digest) return false;
+  const copy = folder.planCopy(source.digest);
+  const [{ files }, copied] = await Promise.all([sourcesAt(source.path, source.path), filesIn(copy)]);
+  const isSame = (file: string): boolean => {
+    const name = relative(planFolder(source.path), file);
+    if (!copied.includes(name) || statSync(file).size !== statSync(join(copy, name)).size) return false;
+    return readFileSync(file).equals(readFileSync(join(copy, name)));
+  };
+  return files.length === copied.length && files.every(isSame);
+}
+
 export async function editedPlan(folder: RunFolder, state: State): Promise<EditedPlan | undefined> {
   const { path } = state.source;
   // The journal holds what was approved, so files that are gone change nothing.
   if (!existsSync(path)) return undefined;
   try {
+    if (await isAsCopied(folder, state)) return undefined;
     const { plan, problems, digest, files } = await loadPlan(path, state.settings);
     if (digest === state.source.digest || digest === state.declinedDigest) return undefined;
     await copyPlan(folder, path, files, digest);

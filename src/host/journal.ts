@@ -32,7 +32,7 @@ export class DamagedJournal extends UserError {
 }
 
 const NEWLINE = 0x0a;
-const RECORDS_PER_TURN = 5000;
+const BYTES_PER_TURN = 256 * 1024;
 
 /** Creates a journal with its first record, whole or not at all. Fails with EEXIST if there is one. */
 export async function createJournal<Event>(path: string, at: number, events: Event[]): Promise<void> {
@@ -58,23 +58,36 @@ export async function readJournal<Event>(
   path: string,
   from = 0,
 ): Promise<{ records: JournalRecord<Event>[]; end: number }> {
-  const bytes = await readFrom(path, from);
   const records: JournalRecord<Event>[] = [];
-  let start = from === 0 ? readHeader(path, bytes) : 0;
+  const end = await followJournal<Event>(path, from, ({ at, events }) => records.push({ at, events }));
+  return { records, end };
+}
+
+/** The same, keeping no record. `take` may have had some by the time that damage is found. Returns the end. */
+export async function followJournal<Event>(
+  path: string,
+  from: number,
+  take: (record: JournalRecord<Event>) => void,
+): Promise<number> {
+  const bytes = await readFrom(path, from);
+  const first = from === 0 ? readHeader(path, bytes) : 0;
+  let [start, turnBegan] = [first, first];
   while (start < bytes.length) {
     const stop = bytes.indexOf(NEWLINE, start);
     const offset = from + start;
     const record = stop < 0 ? undefined : decode<Event>(bytes.toString("utf8", start, stop));
     if (!record && isTorn(bytes.toString("latin1", start), offset)) break;
     if (record?.offset !== offset) throw await damaged(path, offset, record?.offset);
-    records.push({ at: record.at, events: record.events });
+    take(record);
     start = stop + 1;
     // The editor's other extensions share this thread.
-    if (records.length % RECORDS_PER_TURN === 0) await nextTurn();
+    if (start - turnBegan < BYTES_PER_TURN) continue;
+    turnBegan = start;
+    await nextTurn();
   }
   // The first record is written with the header, whole or not at all.
-  if (from === 0 && records.length === 0) throw await damaged(path, start);
-  return { records, end: from + start };
+  if (from === 0 && start === first) throw await damaged(path, start);
+  return from + start;
 }
 
 /** For the holder of the run's lease. `end` is from `readJournal`; a torn record after it is cut off. */

@@ -65,7 +65,7 @@ async function measure(
     async (name: string, ...args: string[]): Promise<unknown> =>
       timings.set(name, (await trial.stepwell(...args)).ms);
 
-  await Trial.use(cli, chain(size.tasks), async (trial) => {
+  await Trial.use(cli, chain(size.tasks, 8), async (trial) => {
     await simulateJournal(trial);
     const time = timer(trial);
     for (const command of ["list", "log", "report"]) await time(`\`${command}\``, command);

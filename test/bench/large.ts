@@ -1,7 +1,7 @@
 // Reading and resuming runs far larger than any that a real agent would finish.
 import fs from "node:fs";
 import path from "node:path";
-import { createJournal, openJournal } from "../../src/host/journal.ts";
+import { encodeAll } from "../../src/host/journal-record.ts";
 import { loadPlan } from "../../src/host/plan-source.ts";
 import { settingsWith } from "../simulation/fixtures.ts";
 import { smoothly } from "../simulation/smooth.ts";
@@ -18,7 +18,7 @@ export async function simulateJournal(trial: Trial): Promise<{ file: string; eve
   const { plan, digest } = await loadPlan(trial.plan, { independent: false });
   const { root, git } = trial.repository;
   const agent = { kind: "command", name: "command", command: '. "$BENCH/agent"' } as const;
-  const settings = settingsWith({ agents: { default: agent, roles: {} } }, ["true"]);
+  const settings = settingsWith({ agents: { default: agent, roles: {} }, review: false });
   const world = new World(plan, settings, smoothly({ task: () => 60_000, check: 1000, review: 1000 }));
   world.attach();
   while (!world.state.units.get(plan.tasks.at(-1)?.id ?? "")?.step) world.advance();
@@ -29,17 +29,17 @@ export async function simulateJournal(trial: Trial): Promise<{ file: string; eve
     if (key === "source") return { path: trial.plan, digest };
     return typeof value === "string" && /^(?:tip|commit|parent|branchAt)$/.test(key) ? head : value;
   };
-  const [first, ...turns] = world.journal.map((turn) => ({
+  const turns = world.journal.map((turn) => ({
     at: Date.now() - world.now + turn.at,
     events: JSON.parse(
       JSON.stringify(turn.events, real).replace(/"commits":\[("[^"]*",?)+\]/g, '"commits":[]'),
     ),
   }));
   const file = path.join(root, ".git", "stepwell", "runs", "run", "journal.jsonl");
-  await createJournal(file, first.at, first.events);
-  const journal = await openJournal(file, fs.statSync(file).size);
-  for (const { at, events } of turns) await journal.append(at, events);
-  await journal.close();
+  trial.repository.write({
+    [file]: encodeAll(turns),
+    [path.join(file, "..", "plans", digest.slice(0, 16), "plan.md")]: trial.workload.plan.text,
+  });
   git("branch", "stepwell/run");
   return { file, events: world.journal.reduce((sum, { events }) => sum + events.length, 0) };
 }
@@ -55,7 +55,7 @@ export async function largeRuns({ cli }: Setting): Promise<void> {
     "Memory, to its end",
   );
   for (const tasks of [1000, 10_000]) {
-    await Trial.use(cli, chain(tasks), async (trial) => {
+    await Trial.use(cli, chain(tasks, 8), async (trial) => {
       const { file, events } = await simulateJournal(trial);
       const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(0)} MB`;
       const size = fs.statSync(file).size;

@@ -16,16 +16,17 @@ export interface Workload {
 /** Task n waits until the tasks that it comes `after` have landed. */
 type Sketch = (number: number) => { seconds: number; after?: number[]; size?: Size };
 
-function sketched(count: number, sketch: Sketch): Workload {
+function sketched(count: number, sketch: Sketch, perPhase = count): Workload {
   const tasks = Array.from({ length: count }, (_, index) => sketch(index + 1));
   const sections = tasks.map(({ after = [], size = "M" }, index) => {
     const id = `1.${index + 1}`;
     const requires = after.map((number) => `1.${number} (checkpoint)`).join(", ") || "none";
-    return `### ${id} Write part ${index + 1}\n- files: \`parts/${id}.txt\`\n- size: ${size}\n- requires: ${requires}\n\nWrite the file.\n`;
+    const phase = index % perPhase === 0 ? `## Phase ${index / perPhase + 1}: Parts\n\n` : "";
+    return `${phase}### ${id} Write part ${index + 1}\n- files: \`parts/${id}.txt\`\n- size: ${size}\n- requires: ${requires}\n\nWrite the file.\n`;
   });
   return {
     files: 1000,
-    plan: { text: ["---\nstepwell: 1\n---\n# Bench\n", "## Phase 1: Parts\n", ...sections].join("\n") },
+    plan: { text: ["---\nstepwell: 1\n---\n# Bench\n", ...sections].join("\n") },
     secondsOf: (id) => tasks[Number(id.split(".")[1]) - 1]?.seconds as number,
     jobs: 4,
   };
@@ -33,8 +34,8 @@ function sketched(count: number, sketch: Sketch): Workload {
 
 export const wide = (count: number): Workload => sketched(count, () => ({ seconds: 0 }));
 
-export const chain = (count: number): Workload =>
-  sketched(count, (number) => ({ seconds: 0, after: number > 1 ? [number - 1] : [] }));
+export const chain = (count: number, perPhase = count): Workload =>
+  sketched(count, (number) => ({ seconds: 0, after: number > 1 ? [number - 1] : [] }), perPhase);
 
 export const uneven = (sized: boolean): Workload =>
   sketched(16, (number) => ({

@@ -1,6 +1,5 @@
 import type { Findings, Folder } from "./folder.ts";
-
-export const GRADLE_FILES = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+import { GRADLE_FILES } from "./paths.ts";
 
 /** Maven or Gradle. A project that has both is built with the one whose wrapper it carries. */
 export async function detectJvm(folder: Folder): Promise<Findings | undefined> {

@@ -1,7 +1,5 @@
 import type { Findings, Folder } from "./folder.ts";
-
-/** In the order that make tries them. */
-export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+import { MAKEFILES } from "./paths.ts";
 
 /** `more` says that includes, variables or patterns may define further targets. */
 export async function makeTargets(

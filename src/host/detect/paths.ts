@@ -1,6 +1,16 @@
-import { GRADLE_FILES } from "./jvm.ts";
-import { MAKEFILES } from "./make.ts";
-import { REQUIREMENT_FILES } from "./python.ts";
+export const GRADLE_FILES = ["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+/** In the order that make tries them. */
+export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
+export const REQUIREMENT_FILES = [
+  "requirements.txt",
+  "requirements-dev.txt",
+  "requirements_dev.txt",
+  "requirements-test.txt",
+  "dev-requirements.txt",
+  "test-requirements.txt",
+  "requirements/dev.txt",
+  "requirements/test.txt",
+];
 
 /** Ignored build output that may stay between checks, because its tool notices when it is stale. */
 export const DEFAULT_CACHES: string[] = [

@@ -1,7 +1,7 @@
 import { findProgram } from "../process.ts";
 import { at, Folder, table } from "./folder.ts";
-import { GRADLE_FILES } from "./jvm.ts";
 import { makeTargets } from "./make.ts";
+import { GRADLE_FILES } from "./paths.ts";
 
 const SH =
   "alias bg break builtin case cd command continue declare echo eval exec exit export false fg for function getopts hash if jobs kill let local printf pwd read readonly return select set shift source test time times trap true type typeset ulimit umask unalias unset until wait while";

@@ -1,15 +1,6 @@
 import { at, type Findings, type Folder, strings, table } from "./folder.ts";
+import { REQUIREMENT_FILES } from "./paths.ts";
 
-export const REQUIREMENT_FILES = [
-  "requirements.txt",
-  "requirements-dev.txt",
-  "requirements_dev.txt",
-  "requirements-test.txt",
-  "dev-requirements.txt",
-  "test-requirements.txt",
-  "requirements/dev.txt",
-  "requirements/test.txt",
-];
 const DEVELOPMENT = ["dev", "test", "tests", "testing", "lint"];
 /** What double quotes pass on unchanged in both sh and cmd. */
 const QUOTABLE = /^\w[\w\s.,;'<>=!~*[\]()@:/+-]*$/;

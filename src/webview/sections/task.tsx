@@ -4,6 +4,7 @@ import type { TaskView } from "../../core/views/types.ts";
 import { usePage } from "../page-context.ts";
 import { ActionButton, Icon, Sign, Some, TaskLink } from "../parts/basics.tsx";
 import { Evidence } from "../parts/evidence.tsx";
+import { Prose } from "../parts/prose.tsx";
 import type { CommandName } from "../protocol.ts";
 import { severityLook } from "../words.ts";
 
@@ -96,12 +97,12 @@ export function TaskDetails({ task }: { task: TaskView }): JSX.Element {
       </Part>
       {task.summary && (
         <Part title={t`What the agent says`}>
-          <p class="prose">{task.summary}</p>
+          <Prose text={task.summary} />
         </Part>
       )}
       {facts?.spec.trim() && (
         <Part title={t`Specification`}>
-          <p class="prose">{facts.spec.trim()}</p>
+          <Prose text={facts.spec.trim()} />
         </Part>
       )}
       <List title={t`Requires`} items={requires}>

@@ -4,7 +4,15 @@ import path from "node:path";
 import { buildExtension } from "./build.js";
 import { installMissing, root } from "./install.js";
 
-const SHIPPED = ["resources", "media", "README.md", "CHANGELOG.md", "LICENSE"];
+const SHIPPED = [
+  "resources",
+  "media",
+  "package.nls.json",
+  "package.nls.zh-cn.json",
+  "README.md",
+  "CHANGELOG.md",
+  "LICENSE",
+];
 /** npm's part of the manifest. vsce would read `files` as its own list, and run `scripts`. */
 const NPM_ONLY = ["bin", "files", "scripts", "dependencies", "devDependencies"];
 
@@ -17,6 +25,8 @@ export async function stageExtension(stage) {
   }
   const manifest = JSON.parse(await fs.readFile(path.join(root, "package.json"), "utf8"));
   for (const field of NPM_ONLY) delete manifest[field];
+  // npm would show the placeholder as it is.
+  manifest.description = "%description%";
   await fs.writeFile(path.join(stage, "package.json"), JSON.stringify(manifest, null, 2));
   return manifest;
 }

@@ -4,6 +4,7 @@ import type { RunView } from "../core/views/types.ts";
 import { type Action, MERGE_MS, notify } from "./messages.ts";
 import { hasEnded } from "./standing.ts";
 import { idOf } from "./target.ts";
+import { sentences } from "./words.ts";
 import type { OpenRun, Workspace } from "./workspace.ts";
 
 /** Tells of each run that ends while this window watches, with what can be done next. */
@@ -15,19 +16,18 @@ export function announceEndings(workspace: Workspace): vscode.Disposable {
     const ended = workspace.runs.filter(
       ({ target, view }) => hasEnded(view) && unfinished.delete(idOf(target)),
     );
-    const [first] = ended;
+    const [first, ...others] = ended;
     if (!first) return;
     const worrying = ended.some(
       ({ view }) => view.mode === "failed" || (view.mode === "completed" && view.caveats.length > 0),
     );
     const tone = worrying ? "warning" : "info";
-    if (ended.length > 1) {
-      const text = ended.map(({ view }) => endingOf(view)).join(" ");
+    if (others.length > 0) {
+      const text = sentences(endingOf(first.view), ...others.map(({ view }) => endingOf(view)));
       notify(tone, text, { title: t`Show Runs`, command: "stepwell.runs.focus" });
     } else {
       const caveats = first.view.mode === "completed" ? first.view.caveats : [];
-      const sentences = caveats.map((caveat) => caveat.replace(/[^.!?。]$/, "$&."));
-      notify(tone, [endingOf(first.view), ...sentences].join(" "), ...actionsFor(first));
+      notify(tone, sentences(endingOf(first.view), ...caveats.map(withFullStop)), ...actionsFor(first));
     }
   };
   const follow = (): void => {
@@ -41,6 +41,11 @@ export function announceEndings(workspace: Workspace): vscode.Disposable {
     }
   };
   return vscode.Disposable.from(workspace.onDidChange(follow), { dispose: () => clearTimeout(timer) });
+}
+
+/** A caveat is in its run's language, which need not be the editor's. */
+function withFullStop(caveat: string): string {
+  return caveat.replace(/[^.!?。]$/, (last) => last + (/[\p{sc=Han}）]/u.test(last) ? "。" : "."));
 }
 
 function endingOf({ mode, title, branch, progress: { done, total } }: RunView): string {

@@ -3,7 +3,7 @@ import type { RunView } from "../core/views/types.ts";
 import { standingOf, standingWord, summaryOf } from "./standing.ts";
 import { tooltip } from "./tree/tooltips.ts";
 import { contextText, percent, usageLines } from "./usage.ts";
-import { facts, listText, questionsText } from "./words.ts";
+import { facts, labelled, listText, questionsText, sentences } from "./words.ts";
 
 /** With less than this left, a context is replaced at once, with no handover note. */
 const CRITICAL = 0.2;
@@ -40,7 +40,7 @@ export function statusLook(views: RunView[]): StatusLook {
 /** One run's part of the status item's tooltip, in Markdown. */
 export function statusTooltip(view: RunView): string {
   return tooltip(
-    `${view.title}: ${summaryOf(view)}`,
+    labelled(view.title, summaryOf(view)),
     view.gates
       .slice(0, 3)
       .map(({ question }) => question)
@@ -53,10 +53,10 @@ export function statusTooltip(view: RunView): string {
 
 function warningText({ tasks, remaining }: NonNullable<RunView["contextWarning"]>): string {
   const left = percent(remaining);
-  return [
+  return sentences(
     tasks.length > 0
       ? t`The agent on ${listText(tasks)} got down to ${left} of its context.`
       : t`An agent got down to ${left} of its context.`,
     remaining < CRITICAL ? t`A fresh one goes on at once.` : t`A fresh one goes on from its handover note.`,
-  ].join(" ");
+  );
 }

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Role, Usage } from "../core/settings.ts";
 import type { RunView } from "../core/views/types.ts";
-import { durationText, facts, roleWord } from "./words.ts";
+import { durationText, facts, labelled, roleWord } from "./words.ts";
 
 /** "3 agent calls · 2 min · 12,400 tokens · cost unknown". A figure that nobody reported is not zero. */
 export function usageText({ dispatches, minutes, tokens, cost, requests }: Usage): string {
@@ -22,7 +22,7 @@ export function usageLines({ usage, usageByRole }: RunView): string[] {
   if (usage.dispatches === 0) return [];
   return [
     t`In all: ${usageText(usage)}`,
-    ...Object.entries(usageByRole).map(([role, used]) => `${roleWord(role as Role)}: ${usageText(used)}`),
+    ...Object.entries(usageByRole).map(([role, used]) => labelled(roleWord(role as Role), usageText(used))),
   ];
 }
 

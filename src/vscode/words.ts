@@ -58,8 +58,17 @@ export function durationText(ms: number): string {
 
 /** "a, b, c and 4 more" */
 export function listText(items: readonly string[], most = 5): string {
-  const shown = items.slice(0, most).join(", ");
+  const shown = items.slice(0, most).join(t`, `);
   return items.length > most ? t`${shown} and ${items.length - most} more` : shown;
+}
+
+export function labelled(label: string, detail: string): string {
+  return detail ? t`${label}: ${detail}` : label;
+}
+
+/** Chinese leaves no space between sentences. */
+export function sentences(first: string, ...rest: string[]): string {
+  return rest.reduce((text, next) => t`${text} ${next}`, first);
 }
 
 /** Short facts on one line. */

@@ -126,7 +126,7 @@ export class Workspace implements vscode.Disposable {
     return opened;
   }
 
-  /** The folder that a project was opened for. */
+  /** The window's folder that a project was opened for, whose settings count. `Project.folder` may lie above it. */
   folderOf(project: Project): string {
     return [...this.byFolder].find(([, opened]) => opened.project === project)?.[0] ?? project.root;
   }

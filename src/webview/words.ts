@@ -107,7 +107,7 @@ export function stepName(step: StepView): string {
 }
 
 export function few(names: (string | number)[], most = 4): string {
-  const shown = names.slice(0, most).join(", ");
+  const shown = names.slice(0, most).join(t`, `);
   return names.length > most ? t`${shown} and ${names.length - most} more` : shown;
 }
 

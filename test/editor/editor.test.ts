@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { packageExtension } from "../../scripts/package.js";
+import { leaseHolder } from "../../src/host/lease.ts";
 import { createRepository } from "../support/repository.ts";
 import { startEditor } from "./editor.js";
 import { createProject, MARKUP, notesPlan, riggedGit, timesUnder } from "./project.js";
@@ -421,4 +422,42 @@ inEditor("the packaged extension in the real editor", () => {
     expect(repository.git("-C", second, "show", "stepwell/elsewhere:notes/there.md")).toContain("Notes");
     expect(repository.git("branch", "--list", "stepwell/elsewhere")).toBe("");
   });
+
+  step(
+    "a project in a subfolder gets its own config and runs its plan, whose damaged journal is repaired",
+    async () => {
+      const other = createRepository({
+        "shop/package.json": "{}",
+        "shop/inner-plan.md": notesPlan("Inner", ["Write inside", "inside.md"]),
+      });
+      onTestFinished(other.remove);
+      const top = path.join(repository.scratch, "top");
+      fs.cpSync(other.root, top, { recursive: true });
+      await ui.page.goto(`${editor.url}?${new URLSearchParams({ folder: path.join(top, "shop") })}`);
+      await ui.trust();
+      await ui.tidy();
+      await ui.showSidebar();
+      await ui.command("Stepwell: Create Config");
+      await ui.page.locator(".tab.active", { hasText: "config.json" }).waitFor();
+      expect(repository.git("-C", top, "status", "--short")).toBe("?? shop/.stepwell/");
+      await runPlan("inner-plan.md");
+      await approveOnPage();
+      await ui.toast("“Inner” is complete").waitFor();
+      expect(repository.git("-C", top, "show", "stepwell/inner:shop/notes/inside.md")).toContain("Notes");
+
+      const runs = path.join(top, ".git/stepwell/runs");
+      await eventually(() => leaseHolder(path.join(runs, "inner/lock"))).toBeUndefined();
+      const journal = path.join(runs, "inner/journal.jsonl");
+      const damaged = fs.readFileSync(journal, "utf8").replace(/\n(.*\n)/, "\n$1$1");
+      fs.writeFileSync(journal, damaged);
+      await ui.command("Stepwell: Refresh");
+      await ui.row("cannot be read").click();
+      await ui.screenshot("repair");
+      await ui.confirm("Repair");
+      await eventually(ui.editorText).toContain("Every journal can be read.");
+      await eventually(() => ui.spoken(/^Inner/)).toContain("1/1 · completed");
+      expect(fs.readFileSync(`${journal}.damaged-1`, "utf8")).toBe(damaged);
+      await ui.screenshot("repaired");
+    },
+  );
 });

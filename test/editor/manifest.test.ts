@@ -4,7 +4,13 @@ import { z } from "zod";
 import { TOOLS } from "../../src/engine/tools.ts";
 
 const file = new URL("../../package.json", import.meta.url);
-const read = () => JSON.parse(fs.readFileSync(file, "utf8"));
+const english = JSON.parse(fs.readFileSync(new URL("package.nls.json", file), "utf8"));
+const readRaw = (reviver?) => JSON.parse(fs.readFileSync(file, "utf8"), reviver);
+/** As an English editor reads it. */
+const read = () =>
+  readRaw((_, value) =>
+    typeof value === "string" && /^%.+%$/.test(value) ? english[value.slice(1, -1)] : value,
+  );
 
 test("package.json declares the engine's tools; UPDATE_MANIFEST=1 writes them there", () => {
   const tools = TOOLS.map(({ name, title, description, input }) => {
@@ -21,8 +27,17 @@ test("package.json declares the engine's tools; UPDATE_MANIFEST=1 writes them th
     };
   });
   if (process.env.UPDATE_MANIFEST) {
-    const manifest = read();
-    manifest.contributes.languageModelTools = tools;
+    const manifest = readRaw();
+    const placeholder = (key, text) => {
+      english[key] = text;
+      return `%${key}%`;
+    };
+    manifest.contributes.languageModelTools = tools.map((tool, index) => ({
+      ...tool,
+      displayName: placeholder(`tool.${TOOLS[index].name}.name`, tool.displayName),
+      userDescription: placeholder(`tool.${TOOLS[index].name}.description`, tool.userDescription),
+    }));
+    fs.writeFileSync(new URL("package.nls.json", file), `${JSON.stringify(english, null, 2)}\n`);
     fs.writeFileSync(file, `${JSON.stringify(manifest, null, 2)}\n`);
   }
   expect(read().contributes.languageModelTools).toEqual(tools);

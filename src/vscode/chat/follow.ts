@@ -12,6 +12,7 @@ import { hasEnded, standingOf, summaryOf } from "../standing.ts";
 import { idOf, type Target } from "../target.ts";
 import { tooltip } from "../tree/tooltips.ts";
 import { contextText, usageLines } from "../usage.ts";
+import { labelled } from "../words.ts";
 import type { OpenGate } from "../workspace.ts";
 
 /** Streams until the run ends or is paused. Stopping the response stops only the watching. */
@@ -65,7 +66,7 @@ export function showGate(stream: vscode.ChatResponseStream, { gate, target }: Op
   const explained = options.filter((option) => option.risk || (/^\d+$/.test(option.id) && about(option)));
   const paragraphs = [
     gate.kind !== "route" && detail,
-    ...explained.map((option) => `${option.label}: ${about(option)}`),
+    ...explained.map((option) => labelled(option.label, about(option))),
     gate.reason && `★ ${gate.reason}`,
     gate.advice && t`The advisor says: ${gate.advice}`,
   ];
@@ -75,7 +76,7 @@ export function showGate(stream: vscode.ChatResponseStream, { gate, target }: Op
     stream.button({
       title: `${option.id === gate.recommended ? "★ " : ""}${plain(optionTitle(option), 60)}`,
       // A screen reader says this in place of the title.
-      tooltip: plain([option.label, about(option)].filter(Boolean).join(": "), 600),
+      tooltip: plain(labelled(option.label, about(option)), 600),
       command: "stepwell.answer",
       arguments: [idOf(target), option.id, IN_CHAT],
     });
@@ -87,7 +88,7 @@ export function showRun(stream: vscode.ChatResponseStream, target: Target, view:
   const paragraphs = [steps, view.caveats, [t`Next: ${view.next}`], usageLines(view).slice(0, 1)].map(
     (lines) => lines.join("\n"),
   );
-  stream.markdown(`${tooltip(`${view.title}: ${summaryOf(view)}`, ...paragraphs)}\n\n`);
+  stream.markdown(`${tooltip(labelled(view.title, summaryOf(view)), ...paragraphs)}\n\n`);
   const button = (title: string, name: string): void =>
     stream.button({ title, command: `stepwell.${name}`, arguments: [idOf(target)] });
   const standing = standingOf(view);

@@ -1,9 +1,12 @@
+import path from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { Finding } from "../../engine/doctor.ts";
 import { confirmInFull } from "../consent.ts";
 import { showPage } from "../documents.ts";
+import { confirm, withProgress } from "../messages.ts";
 import { plain } from "../plain.ts";
+import { parseId } from "../target.ts";
 import { agentInSettings } from "./agent.ts";
 import type { Command } from "./context.ts";
 import { pickFolder } from "./pick.ts";
@@ -26,22 +29,37 @@ export const doctor: Command = async ({ workspace }) => {
         onFinding: (finding) => progress.report({ message: plain(headingOf(finding)) }),
       });
     });
-    await showPage(t`Doctor`, pageOf(findings));
+    const problems = findings.filter(({ ok }) => !ok).length;
+    const found = [t`Found no problem.`, t`Found 1 problem.`][problems] ?? t`Found ${problems} problems.`;
+    await showPage(t`Doctor`, pageOf(found, findings));
   } catch (error) {
     if (!abort.signal.aborted) throw error;
   }
+};
+
+export const repairJournals: Command = async ({ workspace }, subject) => {
+  const folder = typeof subject === "string" ? parseId(subject).root : await pickFolder();
+  if (!folder) return;
+  const detail = t`Each original is kept beside its mended copy. No work that landed is lost. A run that lost records is paused until you resume it.`;
+  if (!(await confirm(t`Repair the damaged journals of “${path.basename(folder)}”?`, detail, t`Repair`)))
+    return;
+  const engine = await import("../../engine/doctor.ts");
+  const { ok, findings } = await withProgress(t`Repairing journals`, () =>
+    engine.doctor(folder, workspace.options, { repair: true, confirm: async () => false }),
+  );
+  await workspace.refresh();
+  const verdict = ok ? t`Every journal can be read.` : t`The repair is incomplete.`;
+  await showPage(t`Repair`, pageOf(verdict, findings));
 };
 
 function headingOf({ ok, subject }: Finding): string {
   return `${ok ? "✓" : "✗"} ${subject}`;
 }
 
-function pageOf(findings: Finding[]): string {
-  const problems = findings.filter(({ ok }) => !ok).length;
+function pageOf(verdict: string, findings: Finding[]): string {
   const parts = findings.map((finding) => {
     const body = [finding.message, finding.fix && t`To mend it: ${finding.fix}`].filter(Boolean).join("\n");
     return `${headingOf(finding)}\n${body.replace(/^/gm, "  ")}`;
   });
-  const found = [t`Found no problem.`, t`Found 1 problem.`][problems] ?? t`Found ${problems} problems.`;
-  return `${[found, ...parts].join("\n\n")}\n`;
+  return `${[verdict, ...parts].join("\n\n")}\n`;
 }

@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import { t } from "@vscode/l10n";
+import * as vscode from "vscode";
 import { UserError } from "../../core/errors.ts";
 import type { ProjectOptions } from "../../engine/api.ts";
 import { withProgress } from "../messages.ts";
@@ -44,6 +45,9 @@ async function createScratchProject({ resources, env }: ProjectOptions): Promise
   const scratch = await fs.realpath(await fs.mkdtemp(path.join(os.tmpdir(), "stepwell-")));
   const root = path.join(scratch, "stepwell-example");
   await fs.cp(path.join(resources, "example", "project"), root, { recursive: true });
+  // A run speaks the language of its plan.
+  if (vscode.env.language === "zh-cn")
+    await fs.copyFile(path.join(resources, "example", "plan.zh-cn.md"), path.join(root, "plan.md"));
   const git = (...args: string[]) => run(root, "git", ...args);
   await git("init", "--quiet", "--initial-branch=main");
   // The example must work for someone with no git identity, and must not ask for their signing key.

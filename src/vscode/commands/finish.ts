@@ -6,7 +6,7 @@ import { notify, withProgress } from "../messages.ts";
 import { plain } from "../plain.ts";
 import { hasEnded } from "../standing.ts";
 import { idOf } from "../target.ts";
-import { listText } from "../words.ts";
+import { listText, sentences } from "../words.ts";
 import type { Command } from "./context.ts";
 import { openFolder } from "./folders.ts";
 import { pickRun } from "./pick.ts";
@@ -83,6 +83,6 @@ export const clean: Command = async ({ workspace, output }, subject) => {
   );
   const went =
     [t`Nothing was removed.`, t`Removed 1 item.`][removed.length] ?? t`Removed ${removed.length} items.`;
-  const stayed = kept.length > 0 ? ` ${t`Kept: ${listText(kept, 3)}`}` : "";
-  notify("info", went + stayed, { title: t`Show Details`, command: "stepwell.showOutput" });
+  const stayed = kept.length > 0 ? [t`Kept: ${listText(kept, 3)}`] : [];
+  notify("info", sentences(went, ...stayed), { title: t`Show Details`, command: "stepwell.showOutput" });
 };

@@ -4,7 +4,7 @@ import { approveAiSpec, openAiSpecState, takeOverAiSpec } from "./ai-spec.ts";
 import { answer } from "./answer.ts";
 import { createConfig } from "./config.ts";
 import type { Command, Context } from "./context.ts";
-import { doctor } from "./doctor.ts";
+import { doctor, repairJournals } from "./doctor.ts";
 import { tryExample } from "./example.ts";
 import { clean, deliver, openResult } from "./finish.ts";
 import { registerGuarded } from "./guarded.ts";
@@ -36,6 +36,7 @@ const TRUSTING: Record<string, Command> = {
   optimisePlan,
   chooseAgent,
   doctor,
+  repairJournals,
   tryExample,
   createConfig,
   pause,

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { type Action, MERGE_MS, notify } from "../messages.ts";
 import { plain } from "../plain.ts";
 import { idOf } from "../target.ts";
+import { labelled } from "../words.ts";
 import type { OpenGate, Workspace } from "../workspace.ts";
 import { isGatePageVisible, showGatePage } from "./page.ts";
 import { asksConsent, isIntake, optionTitle, recommendedFirst } from "./text.ts";
@@ -67,7 +68,7 @@ export class GateAnnouncer implements vscode.Disposable {
 function announce(open: OpenGate): void {
   const { question } = open.gate;
   const { title } = open.view;
-  notify("info", question.includes(title) ? question : `${title}: ${question}`, ...buttonsFor(open));
+  notify("info", question.includes(title) ? question : labelled(title, question), ...buttonsFor(open));
 }
 
 function buttonsFor(open: OpenGate): Action[] {

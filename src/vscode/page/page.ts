@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf } from "../../core/errors.ts";
 import type { RunView } from "../../core/views/types.ts";
@@ -81,7 +82,7 @@ export class RunPage {
     const { output } = this.context;
     const { data, error } = messageSchema.safeParse(raw);
     if (data) this.handle(data).catch((failure) => showError(failure, output));
-    else output.write(`The run page sent a message that was ignored: ${error.message}`);
+    else output.write(t`The run page sent a message that was ignored: ${error.message}`);
   }
 
   private async handle(message: FromPage): Promise<void> {

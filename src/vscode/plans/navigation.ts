@@ -25,7 +25,7 @@ export async function hoverAt(
 }
 
 function listOf(ids: string[]): string {
-  return [...ids.slice(0, MOST_IDS), ...(ids.length > MOST_IDS ? ["…"] : [])].join(", ");
+  return [...ids.slice(0, MOST_IDS), ...(ids.length > MOST_IDS ? ["…"] : [])].join(t`, `);
 }
 
 function describe(entry: PlanEntry, users: string): string[] {
@@ -37,7 +37,7 @@ function describe(entry: PlanEntry, users: string): string[] {
     return [`${id} (${entry.requirement.priority})`, firstLines(title, 8), covered];
   }
   const { phase, level, size, done, requires, files, spec } = entry.task;
-  const needs = listOf(requires.map((each) => (each.gate === "phase" ? `phase ${each.id}` : each.id)));
+  const needs = listOf(requires.map((each) => (each.gate === "phase" ? t`phase ${each.id}` : each.id)));
   const facts = [t`Phase ${phase}`, level, size, done && t`Done`, needs && t`Requires ${needs}`, neededBy];
   return [`${id} ${title}`, facts.filter(Boolean).join(" · "), listOf(files), firstLines(spec, 8)];
 }

@@ -66,7 +66,7 @@ export class Threads {
     const thread =
       known?.thread ??
       this.controller.createCommentThread(uri, new vscode.Range(line - 1, 0, last - 1, 0), comments);
-    const tasks = [...new Set(notes.flatMap((each) => each.tasks[0]?.id ?? []))].join(", ");
+    const tasks = [...new Set(notes.flatMap((each) => each.tasks[0]?.id ?? []))].join(t`, `);
     thread.comments = comments;
     thread.label = plain(
       tasks ? t`Task ${tasks}` : uri.scheme === "file" ? t`For the planner` : t`For rework`,

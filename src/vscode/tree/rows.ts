@@ -52,8 +52,14 @@ export function runRow(target: Target, view: RunView, place: { folder?: string; 
 export function unreadableRow(target: Target, reason: string): Row {
   return {
     id: idOf(target, "unreadable"),
-    look: { label: plain(target.run), description: t`cannot be read`, icon: FAILED },
-    tooltip: () => tooltip(target.run, reason),
+    look: {
+      label: plain(target.run),
+      description: t`cannot be read`,
+      icon: FAILED,
+      context: "unreadable",
+      click: ["stepwell.repairJournals"],
+    },
+    tooltip: () => tooltip(target.run, reason, t`Click to repair its journal.`),
   };
 }
 

@@ -4,7 +4,16 @@ import type { GateView, RunView, TaskView } from "../../core/views/types.ts";
 import { plainMarkdown } from "../plain.ts";
 import { summaryOf } from "../standing.ts";
 import { contextText, usageLines, usageText } from "../usage.ts";
-import { attemptsText, checkWord, durationText, facts, listText, severityWord, stateWord } from "../words.ts";
+import {
+  attemptsText,
+  checkWord,
+  durationText,
+  facts,
+  labelled,
+  listText,
+  severityWord,
+  stateWord,
+} from "../words.ts";
 
 type Paragraph = string | false | null | undefined;
 
@@ -57,7 +66,7 @@ export function taskTooltip(task: TaskView, step?: RunView["current"][number]): 
     task.lastFailure && t`Last failure: ${firstLines(task.lastFailure, 8, 600)}`,
     ...task.findings
       .slice(0, MOST_FINDINGS)
-      .map((finding) => `${severityWord(finding)}: ${firstLines(finding.message, 3, 300)}`),
+      .map((finding) => labelled(severityWord(finding), firstLines(finding.message, 3, 300))),
     task.findings.length > MOST_FINDINGS && t`Unfold the task for all ${task.findings.length} findings.`,
     lines(
       requires.length > 0 && t`Requires ${listText(requires, 8)}`,

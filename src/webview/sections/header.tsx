@@ -168,7 +168,7 @@ export function Header(): JSX.Element {
             const { tone, word } = taskLook(state);
             const width = `${(100 * count) / total}%`;
             return (
-              count > 0 && <span key={state} class={tone} title={`${word}: ${count}`} style={{ width }} />
+              count > 0 && <span key={state} class={tone} title={t`${word}: ${count}`} style={{ width }} />
             );
           })}
         </div>

@@ -10,7 +10,7 @@ import type {
 import type { Failure } from "./events.ts";
 import type { Task } from "./plan.ts";
 import { reviewerMayAgree } from "./stages/review.ts";
-import { leadTask, type State, type Unit, unitOf, verifyOf } from "./state.ts";
+import { citedBy, leadTask, type State, type Unit, unitOf, verifyOf } from "./state.ts";
 import type { Step } from "./steps.ts";
 import { clip } from "./text.ts";
 
@@ -55,9 +55,7 @@ function predecessorsOf(state: State, unit: Unit): Unit[] {
 }
 
 function decisionsFor(state: State, units: Unit[]): { id: string; summary: string }[] {
-  const cited = units
-    .flatMap((unit) => unit.cited)
-    .flatMap((id) => state.decisions[Number(id.slice(1)) - 1] ?? []);
+  const cited = units.flatMap((unit) => citedBy(state, unit));
   const near = new Set(
     units.flatMap((unit) => [unit, ...predecessorsOf(state, unit)]).map((unit) => unit.id),
   );

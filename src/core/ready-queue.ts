@@ -8,7 +8,7 @@ export interface Ranked {
 }
 
 /** The longest remaining path goes first; then plan order. */
-export function goesBefore(one: Ranked, other: Ranked): boolean {
+function goesBefore(one: Ranked, other: Ranked): boolean {
   return one.rank === other.rank ? one.serial < other.serial : one.rank > other.rank;
 }
 

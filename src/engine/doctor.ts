@@ -1,10 +1,11 @@
 // Tries all that a run needs, for real, and says how to mend what fails.
 import { messageOf } from "../core/errors.ts";
+import { commandsOf } from "../core/listings.ts";
 import type { AgentSpec, Agents, RunOptions } from "../core/settings.ts";
 import { readSettings } from "../host/config.ts";
 import { agentsIn, chooseAgents, commandLineOf } from "../host/config-agents.ts";
 import { CONFIG_PATH } from "../host/config-file.ts";
-import { commandsOf, refuseSecrets } from "../host/config-secrets.ts";
+import { refuseSecrets } from "../host/config-secrets.ts";
 import { findRepository, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { commitTree } from "../host/git/trees.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";

@@ -9,8 +9,6 @@ const INHERIT = "Export it as an environment variable instead: agents and comman
 // biome-ignore lint/suspicious/noTemplateCurlyInString: this is the syntax of the setting
 const REFER = "Export it as an environment variable, and write ${NAME} in its place.";
 
-export { commandsOf };
-
 function addressOf(server: McpServer): string {
   return "url" in server ? server.url : [server.command, ...server.args].join(" ");
 }

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
+import { commandsOf } from "../core/listings.ts";
 import {
   type AgentSpec,
   type Check,
@@ -24,7 +25,7 @@ import {
 } from "./config-agents.ts";
 import { CONFIG_PATH, type ConfigFile, readConfig } from "./config-file.ts";
 import { type Config, MOST_JOBS } from "./config-schema.ts";
-import { commandsOf, refuseSecrets } from "./config-secrets.ts";
+import { refuseSecrets } from "./config-secrets.ts";
 import { DEFAULT_CACHES, type Detection, detect, missingProgram } from "./detect/index.ts";
 import { presetOf } from "./presets.ts";
 

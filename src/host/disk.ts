@@ -10,7 +10,7 @@ import { hasCode } from "./error-code.ts";
 const PROBE_BYTES = 64 * 1024;
 let probe: Buffer | undefined;
 
-export class DiskFault extends UserError {}
+class DiskFault extends UserError {}
 
 function describe(error: unknown, path: string): string | undefined {
   if (hasCode(error, "ENOSPC", "EDQUOT")) return `The disk that holds ${path} is full. Free some space`;

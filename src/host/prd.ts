@@ -6,8 +6,6 @@ import { hasCode } from "./error-code.ts";
 import { checkLength, PRD_LIMITS, tooLarge } from "./prd/limits.ts";
 import { readTextFile } from "./text-file.ts";
 
-export { PRD_LIMITS };
-
 const FORMATS = "Markdown, text, .docx or PDF";
 const OTHER_DOCUMENT = /\.(?:doc|rtf|odt|pages|wps|pptx?|xlsx?)$/i;
 const DOCUMENT = /\.(?:md|markdown|mdx|txt|text|rst|adoc|docx|pdf)$/i;

@@ -9,8 +9,6 @@ import { killLeftovers, killTree } from "./kill-tree.ts";
 import type { Log } from "./log.ts";
 import { pidInUse } from "./process-table.ts";
 
-export { killTree };
-
 export interface RunOptions {
   cwd: string;
   /** The whole environment: nothing is inherited. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { deflateSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { PLAN_LIMITS } from "../../src/formats/limits.ts";
-import { PRD_LIMITS } from "../../src/host/prd.ts";
+import { PRD_LIMITS } from "../../src/host/prd/limits.ts";
 import { pdf } from "../support/documents.ts";
 import { createRepository } from "../support/repository.ts";
 import { planOf } from "../support/scenario.ts";

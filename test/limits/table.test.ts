@@ -15,7 +15,7 @@ import { PLAN_LIMITS, REPORT_LIMITS } from "../../src/formats/limits.ts";
 import { LARGEST_CONFIG } from "../../src/host/config-file.ts";
 import { MOST_LOG_BYTES } from "../../src/host/log.ts";
 import { MOST_LOG_BYTES_OF_A_RUN } from "../../src/host/log-budget.ts";
-import { PRD_LIMITS } from "../../src/host/prd.ts";
+import { PRD_LIMITS } from "../../src/host/prd/limits.ts";
 import { LARGEST_SETTINGS_FILE } from "../../src/host/secret-files.ts";
 
 const UNITS = { KiB: 2 ** 10, MiB: 2 ** 20 };

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { AcpAgent } from "../../src/agents/acp/agent-process.ts";
 import { Watchdog } from "../../src/agents/watchdog.ts";
-import { killTree } from "../../src/host/process.ts";
+import { killTree } from "../../src/host/kill-tree.ts";
 import { createBench, isRunning } from "../agents/fixtures.ts";
 
 const odd = (way: string, changes: Partial<AcpAgent> = {}): AcpAgent => ({

@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
-import { looksLikeFile, PRD_LIMITS, readPrd } from "../../src/host/prd.ts";
+import { PRD_LIMITS } from "../../src/host/prd/limits.ts";
+import { looksLikeFile, readPrd } from "../../src/host/prd.ts";
 import {
   BARE_CHINESE,
   cell,

@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { identify } from "../../src/host/identity.ts";
+import { killTree } from "../../src/host/kill-tree.ts";
 import { openLog } from "../../src/host/log.ts";
-import { findProgram, killTree, type RunOptions, runProgram, runShell } from "../../src/host/process.ts";
+import { findProgram, type RunOptions, runProgram, runShell } from "../../src/host/process.ts";
 import { createRedactor } from "../../src/host/secrets.ts";
 import { scratchFolder } from "../support/host-programs.ts";
 

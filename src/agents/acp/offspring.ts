@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { killTree } from "../../host/process.ts";
+import { killTree } from "../../host/kill-tree.ts";
 import { listProcesses } from "../../host/process-table.ts";
 
 /** Holds a random value for each agent process, which all that it starts inherit. */

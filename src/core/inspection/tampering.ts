@@ -17,8 +17,6 @@ import { fileName, matchesDeclared } from "./paths.ts";
 import { sidesOf, unmatched } from "./source-lines.ts";
 import { addsPytestHooks, focusesTests, harmToTests } from "./test-edits.ts";
 
-export { isTestFile };
-
 const MANIFEST =
   /^(?:package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|composer\.json)$/;
 /** A check often reaches these through a manifest that the change does not show. */

@@ -42,3 +42,8 @@ export function duration(ms: number, unit = { ms: "ms", s: "s", min: "min", h: "
 export function shortCommit(commit: string): string {
   return commit.slice(0, 8);
 }
+
+/** A regular expression's source that matches just this text. */
+export function literalPattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

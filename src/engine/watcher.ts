@@ -1,4 +1,5 @@
 import { type FSWatcher, statSync, watch } from "node:fs";
+import { attempt } from "../host/attempt.ts";
 import type { Repository } from "../host/git/repository.ts";
 import { leaseHolder } from "../host/lease.ts";
 import { listRunFolders, type RunFolder, runsFolder } from "../host/run-folder.ts";
@@ -61,9 +62,5 @@ export function watchRuns(repository: Repository, changed: (run: string) => void
 
 /** Where watching is not possible, the poll does. */
 function tryWatch(path: string, look: () => void): FSWatcher | undefined {
-  try {
-    return watch(path, { persistent: false }, look).on("error", () => {});
-  } catch {
-    return undefined;
-  }
+  return attempt(() => watch(path, { persistent: false }, look).on("error", () => {}));
 }

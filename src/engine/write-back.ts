@@ -1,6 +1,6 @@
 // Ticks finished tasks in the file that an imported plan came from, so that its own tool still reads it right.
 import { readFile } from "node:fs/promises";
-import { isAbsolute, relative, sep } from "node:path";
+import { sep } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { Task } from "../core/plan.ts";
 import { itemsToMark } from "../core/source-items.ts";
@@ -8,6 +8,7 @@ import type { State } from "../core/state.ts";
 import { markDone } from "../formats/write-back.ts";
 import type { Repository } from "../host/git/repository.ts";
 import { editTree } from "../host/git/trees.ts";
+import { pathWithin } from "../host/paths.ts";
 
 function marked(state: State, file: string, bytes: Buffer, tasks: Task[], done: boolean): Buffer | undefined {
   const before = bytes.toString();
@@ -56,6 +57,5 @@ export async function markUntracked(state: State): Promise<void> {
 }
 
 export function pathInRepository({ root }: Repository, file: string): string | undefined {
-  const path = relative(root, file);
-  return path.startsWith("..") || isAbsolute(path) ? undefined : path.replaceAll(sep, "/");
+  return pathWithin(root, file)?.replaceAll(sep, "/");
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { hostname, uptime } from "node:os";
+import { attempt } from "./attempt.ts";
 import { killLeftovers, killTree } from "./kill-tree.ts";
 import { pidInUse, readProcess } from "./process-table.ts";
 
@@ -92,7 +93,7 @@ export async function endOrphans(identity: ProcessIdentity): Promise<void> {
 
 function startOf(started: number): string {
   if (!LINUX) return String(started);
-  boot ??= attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8")) ?? "";
+  boot ??= attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? "";
   return `${boot}:${started}`;
 }
 
@@ -100,17 +101,12 @@ function thisHost(): string {
   // A Mac's host name changes with the network, which would make its own dead processes look remote.
   if (process.platform === "darwin") {
     host ??= attempt(() =>
-      execFileSync("/usr/sbin/scutil", ["--get", "LocalHostName"], { encoding: "utf8", stdio: "pipe" }),
+      execFileSync("/usr/sbin/scutil", ["--get", "LocalHostName"], {
+        encoding: "utf8",
+        stdio: "pipe",
+      }).trim(),
     );
   }
   host ??= hostname();
   return host;
-}
-
-function attempt(read: () => string): string | undefined {
-  try {
-    return read().trim();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,8 @@
 // A repository or an agent can leave a symbolic link where Stepwell expects a folder of its own.
 import { lstatSync, realpathSync } from "node:fs";
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join, relative, sep } from "node:path";
+import { attempt } from "./attempt.ts";
+import { pathWithin } from "./paths.ts";
 
 /** The first link on the way from `root`, which is trusted, down to `path` itself. */
 export function linkOnTheWay(root: string, path: string): string | undefined {
@@ -16,10 +18,6 @@ export function linkOnTheWay(root: string, path: string): string | undefined {
 
 /** Whether `path` exists and, with every link followed, lies in `root` and in no `.git`. */
 export function leadsInside(root: string, path: string): boolean {
-  try {
-    const way = relative(realpathSync.native(root), realpathSync.native(path));
-    return !isAbsolute(way) && !way.split(sep).some((step) => step === ".." || /^\.git$/i.test(step));
-  } catch {
-    return false;
-  }
+  const way = attempt(() => pathWithin(realpathSync.native(root), realpathSync.native(path)));
+  return way !== undefined && !way.split(sep).some((step) => /^\.git$/i.test(step));
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import * as z from "zod";
 import { UserError } from "../core/errors.ts";
@@ -10,6 +10,7 @@ import { PLAN_LIMITS, tooMany } from "../formats/limits.ts";
 import type { Source } from "../formats/markdown.ts";
 import { meaningOf } from "../formats/meaning.ts";
 import { readPlan } from "../formats/read-plan.ts";
+import { pathWithin } from "./paths.ts";
 import { documentsOf, phaseFiles, sourcesAt } from "./plan-files.ts";
 import { readTextFile } from "./text-file.ts";
 
@@ -141,8 +142,8 @@ function folderOf(path: string): string {
 
 /** From the current folder, unless the path lies outside it. */
 function shown(path: string): string {
-  const near = relative(".", path);
-  return near.split(sep)[0] === ".." || isAbsolute(near) ? path : near || ".";
+  const near = pathWithin(".", path);
+  return near === undefined ? path : near || ".";
 }
 
 /** The file of a problem in the plan at `path`, as a person would type it. */

@@ -1,7 +1,7 @@
 // What other processes run and where. These look-ups are dear, so only recovery from a crash makes them.
 import { execFile } from "node:child_process";
 import { readFileSync, readlinkSync } from "node:fs";
-import { sep } from "node:path";
+import { attempt } from "./attempt.ts";
 import { listProcesses } from "./process-table.ts";
 
 export interface ProcessDetails {
@@ -12,10 +12,6 @@ export interface ProcessDetails {
   environment: string;
   /** Unknown on Windows, and for another user's process. */
   folder?: string;
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return (path + sep).startsWith(folder + sep);
 }
 
 export async function findProcesses(wanted: (each: ProcessDetails) => boolean): Promise<ProcessDetails[]> {
@@ -41,17 +37,9 @@ export async function findProcesses(wanted: (each: ProcessDetails) => boolean): 
 
 function fromProc(pid: number): ProcessDetails {
   const words = (name: string): string =>
-    ifReadable(() => readFileSync(`/proc/${pid}/${name}`, "utf8"))?.replaceAll("\0", " ") ?? "";
-  const folder = ifReadable(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
+    attempt(() => readFileSync(`/proc/${pid}/${name}`, "utf8"))?.replaceAll("\0", " ") ?? "";
+  const folder = attempt(() => readlinkSync(`/proc/${pid}/cwd`))?.replace(/ \(deleted\)$/, "");
   return { pid, command: words("cmdline"), environment: words("environ"), folder };
-}
-
-function ifReadable(read: () => string): string | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** `ps` prints the variables straight after the command. */

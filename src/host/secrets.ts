@@ -1,4 +1,4 @@
-import { printable } from "../core/text.ts";
+import { literalPattern, printable } from "../core/text.ts";
 import { spellingsOf } from "./spellings.ts";
 
 export type Redact = (text: string) => string;
@@ -117,7 +117,7 @@ export function createRedactor(values: Iterable<string>): Redact {
 }
 
 function anyOf(literals: string[]): RegExp {
-  return new RegExp(literals.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "g");
+  return new RegExp(literals.map(literalPattern).join("|"), "g");
 }
 
 /** Hides the start of a value that was cut short with "…", as a title or a tool's name is. */

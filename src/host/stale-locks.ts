@@ -9,7 +9,8 @@ import { hasCode } from "./error-code.ts";
 import type { Repository } from "./git/repository.ts";
 import { identify, isAlive, ownIdentity, type ProcessIdentity } from "./identity.ts";
 import { readJson } from "./outsiders.ts";
-import { findProcesses, isWithin } from "./process-details.ts";
+import { isWithin } from "./paths.ts";
+import { findProcesses } from "./process-details.ts";
 
 /** Written before git takes locks that the user's own tools take too. */
 interface Notice {

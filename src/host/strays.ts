@@ -2,7 +2,8 @@
 // a kill, and one that left its group. They are known by a variable that they inherit.
 import { isAlive, nameOf, ownIdentity, parseIdentity } from "./identity.ts";
 import { killTree } from "./kill-tree.ts";
-import { findProcesses, isWithin, type ProcessDetails } from "./process-details.ts";
+import { isWithin } from "./paths.ts";
+import { findProcesses, type ProcessDetails } from "./process-details.ts";
 
 /** One may start another while it is being ended. */
 const MOST_ROUNDS = 5;

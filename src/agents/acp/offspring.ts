@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { attempt } from "../../host/attempt.ts";
 import { killTree } from "../../host/kill-tree.ts";
 import { listProcesses } from "../../host/process-table.ts";
 
@@ -31,9 +32,5 @@ export async function endOffspring(pid: number, mark: string, spared: Offspring 
 
 function carries(pid: number, mark: string): boolean {
   if (process.platform !== "linux") return false;
-  try {
-    return fs.readFileSync(`/proc/${pid}/environ`).includes(`${MARK_VARIABLE}=${mark}`);
-  } catch {
-    return false;
-  }
+  return !!attempt(() => fs.readFileSync(`/proc/${pid}/environ`))?.includes(`${MARK_VARIABLE}=${mark}`);
 }

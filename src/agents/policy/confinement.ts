@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../../host/attempt.ts";
+import { pathWithin } from "../../host/paths.ts";
 
 const MOST_LINKS = 40;
 
@@ -16,7 +18,7 @@ export function resolveLinks(from: string, target: string, links = 0): string | 
       at = fs.realpathSync.native(at);
     } catch {
       // Writing through a link to a missing file creates that file.
-      const link = linkTarget(at);
+      const link = attempt(() => fs.readlinkSync(at));
       if (link === undefined) continue;
       const next = links < MOST_LINKS ? resolveLinks(path.dirname(at), link, links + 1) : undefined;
       if (next === undefined) return undefined;
@@ -26,19 +28,9 @@ export function resolveLinks(from: string, target: string, links = 0): string | 
   return at;
 }
 
-function linkTarget(file: string): string | undefined {
-  try {
-    return fs.readlinkSync(file);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The path within the slot (whose own links must be resolved), or undefined if it lies outside. */
 export function withinSlot(slot: string, resolved: string | undefined): string | undefined {
-  if (resolved === undefined) return undefined;
-  const relative = path.relative(slot, resolved);
-  return path.isAbsolute(relative) || relative.split(path.sep)[0] === ".." ? undefined : relative;
+  return resolved === undefined ? undefined : pathWithin(slot, resolved);
 }
 
 /** In the slot and not in a `.git`, whose hooks and config would run as Stepwell's own git calls. */

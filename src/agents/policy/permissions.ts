@@ -1,4 +1,5 @@
 import type { Anchor } from "../../core/anchor.ts";
+import { literalPattern } from "../../core/text.ts";
 import { judgeCommand } from "./commands.ts";
 import { Place, strictest, type Verdict } from "./place.ts";
 
@@ -60,8 +61,7 @@ export function judgeAction(action: Action, { folder, checkout, anchor, approved
 function stable(question: string, slotPaths: string[]): string {
   let text = question;
   for (const slot of slotPaths.toSorted((a, b) => b.length - a.length)) {
-    const literal = slot.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-    text = text.replace(new RegExp(`(?<![\\w./-])${literal}(?![\\w.-])`, "g"), ".");
+    text = text.replace(new RegExp(`(?<![\\w./-])${literalPattern(slot)}(?![\\w.-])`, "g"), ".");
   }
   return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (mark) =>
     mark === "\n" ? " ⏎ " : `\\u{${mark.codePointAt(0)?.toString(16)}}`,

@@ -3,7 +3,7 @@ import path from "node:path";
 import { defaultOptions, Liquid, LiquidError } from "liquidjs";
 import type { Anchor } from "../core/anchor.ts";
 import { messageOf, UserError } from "../core/errors.ts";
-import { clip } from "../core/text.ts";
+import { clip, codeBlock, codeSpan } from "../core/text.ts";
 
 export const LARGEST_TEMPLATE = 2 ** 20;
 /** Characters and list items that one prompt may make on the way. */
@@ -79,23 +79,12 @@ function readTemplate(file: string): string {
   return fs.readFileSync(file, "utf8");
 }
 
-/** More backticks than the text has in a row, so that the text cannot close what quotes it. */
-function delimiterFor(text: string, least: number): string {
-  let length = least;
-  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
-  return "`".repeat(length);
-}
-
 function fence(value: unknown): string {
-  const text = String(value).replace(/^\n+/, "").trimEnd();
-  const delimiter = delimiterFor(text, 3);
-  return `${delimiter}\n${text}\n${delimiter}`;
+  return codeBlock(String(value).replace(/^\n+/, "").trimEnd());
 }
 
 function code(value: unknown): string {
-  const text = String(value).replace(/[\r\n]+/g, " ");
-  const delimiter = delimiterFor(text, 1);
-  return delimiter.length > 1 ? `${delimiter} ${text} ${delimiter}` : `\`${text}\``;
+  return codeSpan(String(value).replace(/[\r\n]+/g, " "));
 }
 
 function brokenTemplate(template: string, error: unknown, folders: string[]): UserError {

@@ -47,3 +47,21 @@ export function shortCommit(commit: string): string {
 export function literalPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+
+/** More backticks than the text has in a row, so that the text cannot close what quotes it. */
+function backticksFor(text: string, least: number): string {
+  let length = least;
+  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
+  return "`".repeat(length);
+}
+
+/** One line as Markdown code. */
+export function codeSpan(line: string): string {
+  const ticks = backticksFor(line, 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : ticks + line + ticks;
+}
+
+export function codeBlock(text: string, language = ""): string {
+  const fence = backticksFor(text, 3);
+  return `${fence}${language}\n${text}\n${fence}`;
+}

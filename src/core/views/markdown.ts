@@ -1,4 +1,4 @@
-import { oneLine, printable } from "../text.ts";
+import { codeBlock, codeSpan, oneLine, printable } from "../text.ts";
 
 /** Text from a plan or an agent as one line of Markdown that shows that text: its code spans, but no other markup, link, mention or HTML. */
 export function plain(text: string, length = 600): string {
@@ -14,19 +14,11 @@ function escaped(text: string): string {
 }
 
 export function code(text: string): string {
-  const line = oneLine(text, 400);
-  const fence = "`".repeat(longestRunOfTicks(line) + 1);
-  const pad = fence.length > 1 ? " " : "";
-  return fence + pad + line + pad + fence;
+  return codeSpan(oneLine(text, 400));
 }
 
 export function block(text: string): string {
-  const fence = "`".repeat(Math.max(3, longestRunOfTicks(text) + 1));
-  return `${fence}\n${printable(text).trim()}\n${fence}`;
-}
-
-function longestRunOfTicks(text: string): number {
-  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
+  return codeBlock(printable(text).trim());
 }
 
 export function bullets(items: string[]): string {

@@ -1,19 +1,11 @@
 // Two ways to say "this is only text": a `verbatim` fence for blocks, and `&#35;` within a line.
-import { printable } from "../../core/text.ts";
+import { codeBlock, printable } from "../../core/text.ts";
 
 const OPENER = /^(`{3,})verbatim$/;
 const ENTITY = /&#(\d{1,7});/g;
 
-/** More backticks than the text has in a row, so that the text cannot close what quotes it. */
-export function backticksFor(text: string, least: number): string {
-  let length = least;
-  for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
-  return "`".repeat(length);
-}
-
 export function toVerbatim(text: string): string {
-  const fence = backticksFor(text, 3);
-  return `${fence}verbatim\n${text}\n${fence}`;
+  return codeBlock(text, "verbatim");
 }
 
 export function opensVerbatim(line: string): boolean {

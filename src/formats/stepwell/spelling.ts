@@ -1,10 +1,10 @@
 // Spells each piece of a plan as plainly as the reader allows. Where in doubt, the reader is asked.
 import type { Dependency, Phase, Requirement, Task } from "../../core/plan.ts";
-import { printable } from "../../core/text.ts";
+import { codeSpan, printable } from "../../core/text.ts";
 import { readMarkdown, textOf } from "../markdown.ts";
 import { readFieldLine } from "./field-names.ts";
 import { isTitleText, readHeading } from "./headings.ts";
-import { backticksFor, toEntities, toVerbatim } from "./literal.ts";
+import { toEntities, toVerbatim } from "./literal.ts";
 import { readRequirements } from "./requirements.ts";
 import { readDependencies, readFiles, readNames } from "./values.ts";
 import { readVerify } from "./verify.ts";
@@ -97,11 +97,6 @@ export function spellDependency({ id, gate }: Dependency, tasks: ReadonlySet<str
   const [read] = readDependencies(id, tasks) ?? [];
   const name = spellName(id, read?.id === id && read.gate === "accepted");
   return gate === "checkpoint" ? `${name} (checkpoint)` : name;
-}
-
-function codeSpan(text: string): string {
-  const ticks = backticksFor(text, 1);
-  return ticks.length > 1 ? `${ticks} ${text} ${ticks}` : `\`${text}\``;
 }
 
 export function spellFiles(files: readonly string[]): string {

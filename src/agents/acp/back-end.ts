@@ -3,11 +3,11 @@ import { RequestError } from "@agentclientprotocol/sdk";
 import { UserError } from "../../core/errors.ts";
 import type { AgentEnding } from "../../core/results.ts";
 import type { Role } from "../../core/settings.ts";
-import { awakeNow } from "../../host/awake-clock.ts";
 import { presetOf } from "../../host/presets.ts";
 import type { Dispatch, DispatchOutcome } from "../port.ts";
 import type { Prompts } from "../prompts.ts";
-import { timeoutEnding, Watchdog } from "../watchdog.ts";
+import { timeoutEnding, type Watchdog } from "../watchdog.ts";
+import { watched } from "../watched.ts";
 import type { AcpAgent, AgentProcess } from "./agent-process.ts";
 import { Conversation } from "./conversation.ts";
 import { CannotStart, failureOf } from "./failures.ts";
@@ -24,25 +24,17 @@ export class AcpBackEnd {
   }
 
   async dispatch<Of extends Role>(agent: AcpAgent, dispatch: Dispatch<Of>): Promise<DispatchOutcome<Of>> {
-    const started = awakeNow();
     const brief = this.#prompts.brief(dispatch.anchor);
-    const watchdog = new Watchdog(dispatch.timeoutMs, dispatch.silenceMs);
-    const conversation = new Conversation(dispatch, this.#prompts, watchdog);
-    dispatch.onMeter?.(() => conversation.usage);
-    dispatch.log.write(`[stepwell] ${dispatch.anchor.role} started\n`);
-    try {
+    return watched(dispatch, async (watchdog) => {
+      const conversation = new Conversation(dispatch, this.#prompts, watchdog);
+      dispatch.onMeter?.(() => conversation.usage);
       const ending = await this.#run(agent, dispatch, { brief, watchdog, conversation });
-      dispatch.signal.throwIfAborted();
       if (ending.kind === "unavailable" && ending.reason === "login") {
         // First, since a long message is cut where it is shown.
         ending.message = `${presetOf(agent)?.login ?? ""} ${ending.message}`.trim();
       }
-      if (ending.kind !== "result") dispatch.log.write(`\n[stepwell] ${ending.message}\n`);
-      const minutes = (awakeNow() - started - watchdog.pausedMs) / 60_000;
-      return { ending, usage: { ...conversation.usage, minutes } };
-    } finally {
-      watchdog.stop();
-    }
+      return { ending, usage: conversation.usage };
+    });
   }
 
   close(): Promise<void> {

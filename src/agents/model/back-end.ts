@@ -1,12 +1,12 @@
 import type { AgentEnding } from "../../core/results.ts";
 import type { AgentSpec, Role } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
-import { awakeNow } from "../../host/awake-clock.ts";
 import { unlessAborted } from "../abort.ts";
 import type { Dispatch, DispatchOutcome } from "../port.ts";
 import type { Prompts } from "../prompts.ts";
 import { unavailable } from "../unavailable.ts";
-import { timeoutEnding, Watchdog } from "../watchdog.ts";
+import { timeoutEnding, type Watchdog } from "../watchdog.ts";
+import { watched } from "../watched.ts";
 import { Chat } from "./chat.ts";
 import { failureOf } from "./failures.ts";
 import { Loop } from "./loop.ts";
@@ -26,19 +26,8 @@ export class ModelBackEnd {
     this.#editor = editor;
   }
 
-  async dispatch<Of extends Role>(agent: EditorAgent, dispatch: Dispatch<Of>): Promise<DispatchOutcome<Of>> {
-    const started = awakeNow();
-    const watchdog = new Watchdog(dispatch.timeoutMs, dispatch.silenceMs);
-    dispatch.log.write(`[stepwell] ${dispatch.anchor.role} started\n`);
-    try {
-      const { ending, usage } = await this.#run(agent, dispatch, watchdog);
-      dispatch.signal.throwIfAborted();
-      if (ending.kind !== "result") dispatch.log.write(`\n[stepwell] ${ending.message}\n`);
-      const minutes = (awakeNow() - started - watchdog.pausedMs) / 60_000;
-      return { ending, usage: { dispatches: 1, ...usage, minutes } };
-    } finally {
-      watchdog.stop();
-    }
+  dispatch<Of extends Role>(agent: EditorAgent, dispatch: Dispatch<Of>): Promise<DispatchOutcome<Of>> {
+    return watched(dispatch, (watchdog) => this.#run(agent, dispatch, watchdog));
   }
 
   async #run<Of extends Role>(

@@ -15,9 +15,10 @@ test("the script in docs/ci.md carries a run from one fresh runner to the next",
   for (const tool of ["tar", "gzip"]) fs.symlinkSync(which.sync(tool), path.join(user.env.PATH, tool));
   fs.symlinkSync(user.cli, path.join(user.env.PATH, "stepwell"));
   const [runner, kept] = ["runner", "kept"].map((name) => path.join(user.scratch, name));
+  let jobs = 0;
   const job = (env = {}) => {
     fs.rmSync(runner, { recursive: true, force: true });
-    const cwd = path.join(runner, "checkout");
+    const cwd = path.join(runner, `checkout-${++jobs}`);
     user.git("clone", "--quiet", "--depth=1", pathToFileURL(user.root).href, cwd);
     const machine = { HOME: runner, STEPWELL_HOME: path.join(runner, "data"), CI: "true", KEPT: kept };
     return execa("sh", ["ci/stepwell.sh", ...user.runPlan.slice(1), "--yes"], {

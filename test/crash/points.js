@@ -55,8 +55,8 @@ childProcess.spawn = (file, args, options) => {
 const { renameSync } = fs;
 fs.renameSync = (from, to) => {
   renameSync(from, to);
-  // Leases, and a slot's note of whose edits it holds.
-  if (scope.getStore() && /(?:lease|slot\.json)$/.test(to)) reached(`${counted(path.basename(to))} after`);
+  // A slot's note of whose edits it holds.
+  if (scope.getStore() && to.endsWith("slot.json")) reached(`${counted(path.basename(to))} after`);
 };
 
 const { open, link } = fs.promises;

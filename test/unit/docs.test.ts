@@ -73,3 +73,14 @@ test("the commands that the manual and the help show exist, with their options",
   });
   expect(wrong).toEqual([]);
 });
+
+test("the tests that docs/architecture.md cites for its invariants exist", () => {
+  const page = fs.readFileSync(path.join(root, "docs/architecture.md"), "utf8");
+  const cells = [...page.matchAll(/^\| \d+ +\|.*\|(.*)\|$/gm)].map(([, cell]) => cell);
+  expect(cells).toHaveLength(10);
+  const missing = [...cells.join().matchAll(/`(.+?)`(?:: "(.+?)…")?/g)].filter(([, name, title]) => {
+    const file = [".test.ts", ".ts"].map((end) => path.join(root, "test", name + end)).find(fs.existsSync);
+    return !file || (title && !fs.readFileSync(file, "utf8").includes(`"${title}`));
+  });
+  expect(missing.map(([cited]) => cited)).toEqual([]);
+});

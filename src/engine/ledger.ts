@@ -8,6 +8,7 @@ import { entriesOf } from "../core/views/history.ts";
 import type { Entry } from "../core/views/types.ts";
 import { followJournal, type Journal, openJournal } from "../host/journal.ts";
 import type { JournalRecord } from "../host/journal-record.ts";
+import { oneAtATime } from "../host/one-at-a-time.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { relocate } from "./relocate.ts";
 
@@ -31,18 +32,12 @@ export class Ledger {
   /** A repair puts another file in the journal's place. */
   private file?: bigint;
   private writer?: Journal<Event>;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   constructor(
     readonly folder: RunFolder,
     private readonly announce: (entries: Entry[]) => void,
   ) {}
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
-  }
 
   /** `look` gets the state as of the journal's last whole record. */
   read<Result>(look: (state: State) => Result): Promise<Result> {

@@ -15,6 +15,7 @@ import {
   JOURNAL_VERSION,
   type JournalRecord,
 } from "./journal-record.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
 
 export interface Journal<Event> {
   /** Resolves with the journal's new end once the record is on disk. */
@@ -100,7 +101,7 @@ export async function openJournal<Event>(path: string, end: number): Promise<Jou
   });
   let size = end;
   let torn = true;
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = oneAtATime();
 
   async function cutTornTail(): Promise<void> {
     if ((await file.stat()).size > size) {
@@ -131,12 +132,8 @@ export async function openJournal<Event>(path: string, end: number): Promise<Jou
     throw error;
   });
   return {
-    append(at, events) {
-      const written = queue.then(() => write(at, events));
-      queue = written.catch(() => {});
-      return written;
-    },
-    close: () => queue.then(() => file.close()),
+    append: (at, events) => inTurn(() => write(at, events)),
+    close: () => inTurn(() => file.close()),
   };
 }
 

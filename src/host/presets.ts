@@ -1,8 +1,10 @@
 import type { AgentSpec } from "../core/settings.ts";
 
+export type AcpAgent = Extract<AgentSpec, { kind: "acp" }>;
+
 export interface Preset {
   title: string;
-  agent: Extract<AgentSpec, { kind: "acp" }>;
+  agent: AcpAgent;
   install: string;
   /** What it cannot start without, besides its program. */
   needs?: string;

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import type { AcpAgent } from "../../src/agents/acp/agent-process.ts";
 import { Watchdog } from "../../src/agents/watchdog.ts";
 import { killTree } from "../../src/host/kill-tree.ts";
+import type { AcpAgent } from "../../src/host/presets.ts";
 import { createBench, isRunning } from "../agents/fixtures.ts";
 
 const odd = (way: string, changes: Partial<AcpAgent> = {}): AcpAgent => ({

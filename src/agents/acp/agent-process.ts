@@ -4,17 +4,15 @@ import { Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import * as acp from "@agentclientprotocol/sdk";
 import spawn from "cross-spawn";
-import type { AgentSpec, Role } from "../../core/settings.ts";
+import type { Role } from "../../core/settings.ts";
 import { printable } from "../../core/text.ts";
 import { killTree } from "../../host/kill-tree.ts";
-import { presetOf } from "../../host/presets.ts";
+import { type AcpAgent, presetOf } from "../../host/presets.ts";
 import type { Reply } from "../submission.ts";
 import { applyChoices } from "./choices.ts";
 import { CannotStart } from "./failures.ts";
 import { endOffspring, MARK_VARIABLE, type Offspring, offspringOf } from "./offspring.ts";
 import { type ResultServer, serveResultTool } from "./result-server.ts";
-
-export type AcpAgent = Extract<AgentSpec, { kind: "acp" }>;
 
 /** The dispatch that is using the process. */
 export interface Listener {

@@ -1,12 +1,10 @@
 // Sets a new context's model and mode. A step never runs on others than those that the user chose.
 import { type ClientConnection, type NewSessionResponse, RequestError } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import type { AgentSpec, Role } from "../../core/settings.ts";
+import type { Role } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
-import { presetOf } from "../../host/presets.ts";
+import { type AcpAgent, presetOf } from "../../host/presets.ts";
 import { CannotStart } from "./failures.ts";
-
-type Agent = Extract<AgentSpec, { kind: "acp" }>;
 
 interface Choice {
   offered: { value: string; name: string }[];
@@ -21,7 +19,7 @@ const OLDER_MODELS = z.object({
 export async function applyChoices(
   connection: ClientConnection,
   session: NewSessionResponse,
-  agent: Agent,
+  agent: AcpAgent,
   role: Role,
 ): Promise<void> {
   const lacks = (what: string, wanted: string, choice: Choice | undefined): CannotStart => {
@@ -50,12 +48,12 @@ export async function applyChoices(
 }
 
 /** For an agent that takes its model when it starts. */
-export function modelVariables(agent: Agent): Record<string, string> {
+export function modelVariables(agent: AcpAgent): Record<string, string> {
   const name = presetOf(agent)?.modelVariable;
   return name && agent.model ? { [name]: agent.model } : {};
 }
 
-function modeFor(agent: Agent, role: Role): string | undefined {
+function modeFor(agent: AcpAgent, role: Role): string | undefined {
   const preset = presetOf(agent);
   const readsOnly = role !== "implementer" && agent.mode === preset?.agent.mode;
   return (readsOnly && preset?.readOnlyMode) || agent.mode;

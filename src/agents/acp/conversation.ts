@@ -2,6 +2,7 @@ import type * as acp from "@agentclientprotocol/sdk";
 import type { AgentEnding } from "../../core/results.ts";
 import type { Role, Usage } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
+import { oneAtATime } from "../../host/one-at-a-time.ts";
 import { presetOf } from "../../host/presets.ts";
 import { ContextHealth, NOTE_REQUEST } from "../context-health.ts";
 import { judgeAction } from "../policy/permissions.ts";
@@ -47,7 +48,7 @@ export class Conversation<Of extends Role> implements Listener {
   /** Why something was refused in the last turn. */
   #refusal: string | undefined;
   #overflowed = false;
-  #permits: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = oneAtATime();
 
   constructor(dispatch: Dispatch<Of>, prompts: Prompts, watchdog: Watchdog) {
     this.#dispatch = dispatch;
@@ -160,7 +161,7 @@ export class Conversation<Of extends Role> implements Listener {
   permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
     this.#watchdog.heard();
     const call = this.#transcript.merge(toolCall);
-    const answer = this.#permits.then(async (): Promise<acp.RequestPermissionResponse> => {
+    return this.#inTurn(async (): Promise<acp.RequestPermissionResponse> => {
       // Never "always": the agent would stop asking, in this step and in those after it.
       const wanted = (await this.#allows(call)) ? "allow_once" : "reject_once";
       const option = options.find(({ kind }) => kind === wanted);
@@ -168,8 +169,6 @@ export class Conversation<Of extends Role> implements Listener {
         outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
       };
     });
-    this.#permits = answer.catch(() => {});
-    return answer;
   }
 
   async #allows(call: acp.ToolCallUpdate): Promise<boolean> {

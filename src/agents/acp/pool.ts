@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { howToInstall } from "../../host/config-agents.ts";
+import type { AcpAgent } from "../../host/presets.ts";
 import { findProgram } from "../../host/process.ts";
 import { unlessAborted } from "../abort.ts";
 import type { Dispatch } from "../port.ts";
-import { type AcpAgent, AgentProcess } from "./agent-process.ts";
+import { AgentProcess } from "./agent-process.ts";
 import { modelVariables } from "./choices.ts";
 import { CannotStart } from "./failures.ts";
 

@@ -1,4 +1,6 @@
 // Refs move in bursts, several for each task, and one git can carry out the transactions of a whole burst.
+
+import { oneAtATime } from "../one-at-a-time.ts";
 import type { Git, GitResult } from "./git.ts";
 
 const IDLE_MS = 100;
@@ -48,17 +50,15 @@ class RefWriter {
   }
 }
 
-const queues = new WeakMap<Git, { last: Promise<unknown>; writer?: RefWriter }>();
+const queues = new WeakMap<Git, { inTurn: ReturnType<typeof oneAtATime>; writer?: RefWriter }>();
 
 /** `commands` are lines for `git update-ref --stdin`. All or nothing. */
 export function transactRefs(git: Git, commands: string): Promise<void> {
-  const queue = queues.get(git) ?? { last: Promise.resolve() };
+  const queue = queues.get(git) ?? { inTurn: oneAtATime() };
   queues.set(git, queue);
-  const done = queue.last.then(() => {
+  return queue.inTurn(() => {
     if (queue.writer && performance.now() - queue.writer.born > LONGEST_LIFE_MS) queue.writer.close();
     if (!queue.writer?.isOpen) queue.writer = new RefWriter(git);
     return queue.writer.transact(commands);
   });
-  queue.last = done.catch(() => {});
-  return done;
 }

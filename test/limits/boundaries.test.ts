@@ -8,9 +8,8 @@ import { reportFiles } from "../../src/engine/performers/check-output.ts";
 import { slugOf } from "../../src/engine/run-name.ts";
 import { parseConfig } from "../../src/host/config-file.ts";
 import { implementer, PROMPTS } from "../agents/fixtures.ts";
-import { folderWith } from "../support/folder.ts";
+import { filesUnder, folderWith } from "../support/folder.ts";
 import { planOf, says, scenario, stage, writes } from "../support/scenario.ts";
-import { filesUnder } from "./capped.ts";
 
 const CANARIES = {
   "junit.xml": "canary",

@@ -32,11 +32,3 @@ export async function capped(repo, heapMiB, args, { input = "", until = "" } = {
   const [status] = await once(child, "close");
   return { status, output, peakMiB: Math.round(Number(fs.readFileSync(peak, "utf8")) / 1024) };
 }
-
-export function filesUnder(folder) {
-  if (!fs.existsSync(folder)) return [];
-  return fs
-    .readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => path.join(entry.parentPath, entry.name));
-}

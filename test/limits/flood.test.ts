@@ -4,8 +4,9 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { MOST_LOG_BYTES } from "../../src/host/log.ts";
 import { createBench } from "../agents/fixtures.ts";
+import { filesUnder } from "../support/folder.ts";
 import { stage, writes } from "../support/scenario.ts";
-import { capped, filesUnder } from "./capped.ts";
+import { capped } from "./capped.ts";
 
 const HEAP_MIB = 128;
 const FLOOD_MIB = process.env.STEPWELL_FLOOD_MIB ?? String(HEAP_MIB + 16);

@@ -6,9 +6,10 @@ import { expect, test, vi } from "vitest";
 import { printable } from "../../src/core/text.ts";
 import { openProject } from "../../src/engine/project.ts";
 import { sendToOwner } from "../../src/host/inbox.ts";
+import { filesUnder } from "../support/folder.ts";
 import { office } from "../support/intake.ts";
 import { planOf, RESOURCES, says, scenario, stage, until, writes } from "../support/scenario.ts";
-import { capped, filesUnder } from "./capped.ts";
+import { capped } from "./capped.ts";
 
 vi.mock("../../src/host/inbox.ts", { spy: true });
 

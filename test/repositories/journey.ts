@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
+import which from "which";
 import { stage } from "../support/scenario.ts";
 
 export const attempts = (run) => run.view.tasks.map((task) => task.attempts);
@@ -44,9 +45,9 @@ export function becomeClone(repo, ...flags) {
 
 /** Puts one more of this machine's programs on the test's PATH. */
 export function allowProgram(repo, name) {
-  const folder = process.env.PATH.split(path.delimiter).find((each) => fs.existsSync(path.join(each, name)));
-  if (!folder) throw new Error(`This test needs ${name}. See .ci/run.`);
-  fs.symlinkSync(path.join(folder, name), path.join(repo.bin, name));
+  const found = which.sync(name, { nothrow: true });
+  if (!found) throw new Error(`This test needs ${name}. See .ci/run.`);
+  fs.symlinkSync(found, path.join(repo.bin, name));
 }
 
 /** Runs a script before each call of git. In it, $GIT is the real one. Returns what undoes this. */

@@ -22,3 +22,11 @@ export function envWith(...programs: string[]): NodeJS.ProcessEnv {
     PATH: folderWith(Object.fromEntries(programs.map((name) => [name + extension, "#!/bin/sh\nexit 9\n"]))),
   };
 }
+
+export function filesUnder(folder) {
+  if (!fs.existsSync(folder)) return [];
+  return fs
+    .readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => path.join(entry.parentPath, entry.name));
+}

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import which from "which";
 
 const TOOLS =
   "git sh bash env cat ls mkdir rmdir rm mv cp sleep touch grep sed head tail tr sort wc dirname basename chmod ps uname true false test";
@@ -10,10 +11,8 @@ function linkTools(bin) {
   fs.mkdirSync(bin);
   fs.symlinkSync(process.execPath, path.join(bin, "node"));
   for (const tool of [...TOOLS.split(" "), "npm", "npx"]) {
-    const folder = process.env.PATH.split(path.delimiter).find((each) =>
-      fs.existsSync(path.join(each, tool)),
-    );
-    if (folder) fs.symlinkSync(path.join(folder, tool), path.join(bin, tool));
+    const found = which.sync(tool, { nothrow: true });
+    if (found) fs.symlinkSync(found, path.join(bin, tool));
   }
 }
 

@@ -55,10 +55,11 @@ interface Seed extends Partial<Pick<RunCreated, "source" | "opening" | "planRisk
 export async function create(creation: Creation, planPath: string, options: RunOptions): Promise<string> {
   const path = resolve(creation.folder, planPath);
   const { repository } = creation;
-  const { plan, problems, digest, files, documents, marked, tag } = await loadPlan(path, {
+  const loaded = await loadPlan(path, {
     independent: !!options.independent,
     tag: options.tag,
   });
+  const { plan, problems, digest, files, documents, marked, tag } = loaded;
   const file = await realpath(files[0] ?? path);
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw new UserError(`The plan cannot be run.\n${formatProblems(path, errors)}`);
@@ -88,7 +89,7 @@ export async function create(creation: Creation, planPath: string, options: RunO
       // An imported plan's run goes on even if the file has been edited since: its preflight shows the edits.
       isSame: ({ source, imported }) =>
         imported ? imported.path === file : source.path === path && source.digest === digest,
-      copyInto: (folder) => copyPlan(folder, path, files, digest),
+      copyInto: (folder) => copyPlan(folder, path, loaded),
     },
   );
 }
@@ -236,9 +237,12 @@ async function namesOwnPrograms(
     );
   };
   if (mcpServers.length === 0 && agentsIn(agents).every(isUsers)) return false;
-  return (await git.fields(["ls-files", "-z", "--", fromTop({ subfolder }, ".stepwell")])).some((path) =>
-    /\.stepwell(?:\/config\.json)?$/i.test(path),
+  // In any letter case, since on macOS and Windows that is the same file.
+  const tracked = await git.fields(
+    ["ls-files", "-z", "--", `:(icase,literal)${fromTop({ subfolder }, ".stepwell")}`],
+    { env: { GIT_LITERAL_PATHSPECS: "0" } },
   );
+  return tracked.some((path) => /\.stepwell(?:\/config\.json)?$/i.test(path));
 }
 
 /** The same command given again, as after a crash, goes on with its run and does not do the work twice. */
@@ -249,11 +253,12 @@ function isAlike(one: Settings, other: Settings): boolean {
 }
 
 async function findBase({ git }: Repository, named: string | undefined): Promise<RunCreated["base"]> {
-  const current = (await git.text(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] })).replace(
-    /^refs\/heads\//,
-    "",
-  );
-  const branch = named ?? (current || "HEAD");
+  const branchBehind = async (ref: string): Promise<string> =>
+    (await git.text(["symbolic-ref", "--quiet", ref], { allow: [1, 128] })).replace(/^refs\/heads\//, "");
+  const current = await branchBehind("HEAD");
+  // Git knows a checkout by its real branch, and delivery must find it.
+  const branch =
+    named === undefined ? current || "HEAD" : (await branchBehind(`refs/heads/${named}`)) || named;
   const ref = branch === "HEAD" ? branch : `refs/heads/${branch}`;
   const wellFormed =
     named === undefined || (await git.call(["check-ref-format", ref], { allow: [1] })).exit === 0;

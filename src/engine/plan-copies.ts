@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { cp, readdir, readFile, rm } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import { isImported, type Problem } from "../core/plan.ts";
@@ -8,7 +8,7 @@ import type { State } from "../core/state.ts";
 import type { EditedPlan, Outcomes } from "../core/steps.ts";
 import { writePlan } from "../formats/write-plan.ts";
 import { sourcesAt } from "../host/plan-files.ts";
-import { loadPlan } from "../host/plan-source.ts";
+import { type LoadedPlan, loadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { redactorOf } from "../host/slots/blueprint.ts";
 import { refuseLinkedDocument, writeDocument } from "./documents.ts";
@@ -23,17 +23,18 @@ function planFolder(path: string): string {
 export async function copyPlan(
   folder: RunFolder,
   path: string,
-  files: string[],
-  digest: string,
+  { files, sources, digest }: LoadedPlan,
 ): Promise<void> {
   // A plan with a secret in it is not copied, and so cannot be restored.
   const redact = await redactorOf(folder.repository);
-  for (const file of files) {
-    const text = await readFile(file, "utf8");
-    if (redact(text) !== text) return;
+  if (sources.some(({ text }) => redact(text) !== text)) return;
+  for (const [index, { text }] of sources.entries()) {
+    const file = files[index] as string;
+    const copy = join(folder.planCopy(digest), relative(planFolder(path), file));
+    await cp(file, copy, { dereference: true });
+    // An edit made since the plan was read would pass for the approved text.
+    if (new TextDecoder().decode(await readFile(copy)) !== text) await writeFile(copy, text);
   }
-  for (const file of files)
-    await cp(file, join(folder.planCopy(digest), relative(planFolder(path), file)), { dereference: true });
 }
 
 async function filesIn(folder: string): Promise<string[]> {
@@ -82,7 +83,8 @@ async function isAsCopied(folder: RunFolder, { plan, source }: State): Promise<b
   const [{ files }, copied] = await Promise.all([sourcesAt(source.path, source.path), filesIn(copy)]);
   const isSame = (file: string): boolean => {
     const name = relative(planFolder(source.path), file);
-    if (!copied.includes(name) || statSync(file).size !== statSync(join(copy, name)).size) return false;
+    const size = statSync(file, { throwIfNoEntry: false })?.size;
+    if (!copied.includes(name) || size !== statSync(join(copy, name)).size) return false;
     return readFileSync(file).equals(readFileSync(join(copy, name)));
   };
   return files.length === copied.length && files.every(isSame);
@@ -94,9 +96,10 @@ export async function editedPlan(folder: RunFolder, state: State): Promise<Edite
   if (!existsSync(path)) return undefined;
   try {
     if (await isAsCopied(folder, state)) return undefined;
-    const { plan, problems, digest, files } = await loadPlan(path, state.settings);
+    const loaded = await loadPlan(path, state.settings);
+    const { plan, problems, digest } = loaded;
     if (digest === state.source.digest || digest === state.declinedDigest) return undefined;
-    await copyPlan(folder, path, files, digest);
+    await copyPlan(folder, path, loaded);
     return {
       digest,
       plan,
@@ -126,8 +129,9 @@ export async function publishPlan(folder: RunFolder, state: State): Promise<Outc
   const own = state.plan.tasks.filter((task) => !task.origin);
   for (const { file, text } of writePlan({ ...state.plan, tasks: own }))
     await writeDocument(folder, file, text);
-  const { digest, files } = await loadPlan(folder.plan, state.settings);
-  await copyPlan(folder, folder.plan, files, digest);
+  const loaded = await loadPlan(folder.plan, state.settings);
+  const { digest, files } = loaded;
+  await copyPlan(folder, folder.plan, loaded);
   // After a kill, the files may be this step's own earlier work.
   return {
     path: folder.plan,

@@ -38,3 +38,14 @@ test("--yes approves for its own run only", async () => {
   await (await run.create()).drive();
   expect((await run.start("A goal", { yes: false })).gates).toEqual(["agents"]);
 });
+
+test("a committed config is the repository's in any letter case", async () => {
+  const config = JSON.stringify({ agent: "own", agents: { own: { command: "agent" } } });
+  const run = await stage({
+    files: { ".Stepwell/Config.json": config },
+    // What a disk that ignores case shows.
+    before: (repo) => repo.write({ ".stepwell/config.json": config }),
+    options: { yes: false, agentCommand: undefined },
+  });
+  expect([(await run.start("A goal")).gates, run.calls()]).toEqual([["agents"], []]);
+});

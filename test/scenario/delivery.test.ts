@@ -1,6 +1,16 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { checkRuns, counted, NO_BAD_FILE, says, scenario, writes } from "../support/scenario.ts";
+import {
+  awaits,
+  checkRuns,
+  counted,
+  NO_BAD_FILE,
+  raises,
+  says,
+  scenario,
+  until,
+  writes,
+} from "../support/scenario.ts";
 
 const REQUIREMENTS = "## Requirements\n- R1 (must): One\n- R2 (should): Two\n";
 const finished = (spec) => scenario({ check: counted(NO_BAD_FILE), tasks: { 1: {}, 2: {} }, ...spec });
@@ -261,3 +271,46 @@ test("the report does not call a requirement proved when the checks show only th
     doubts.includes("1 task came ticked"),
   ]).toEqual([false, true, true]);
 });
+
+/** Delivers onto a base that has moved, and lets the user act while the merge is being checked. */
+async function deliverWhile(act) {
+  const check = `if [ -e mine ]; then ${raises("checking")}${awaits("acted")}fi`;
+  const run = await finished({ check, tasks: { 1: {} }, options: { review: false } });
+  run.repo.commit({ mine: "mine\n" });
+  const delivering = deliver(run, "merge");
+  await until(() => run.flagged("checking"));
+  act(run.repo);
+  run.flag("acted");
+  return { run, delivery: await delivering };
+}
+
+test("a branch that the user switches to during a delivery's checks is not delivered to", async () => {
+  const { run, delivery } = await deliverWhile((repo) => repo.git("switch", "-qc", "feature"));
+  expect([delivery.ok, mainFiles(run)]).toEqual([true, ["1.txt", "README.md", "mine"]]);
+  expect([run.repo.git("ls-tree", "--name-only", "feature"), run.repo.git("status", "-s")]).toEqual([
+    "README.md\nmine",
+    "",
+  ]);
+});
+
+test("a commit that the user drops during a delivery's checks is not brought back", async () => {
+  const { run, delivery } = await deliverWhile((repo) => repo.git("reset", "-q", "--hard", "HEAD^"));
+  expect([delivery.ok, mainFiles(run)]).toEqual([false, ["README.md"]]);
+  expect(delivery.message).toContain("Deliver again");
+});
+
+test.each([undefined, "master"])(
+  "a checkout reached through a branch's alias gets its files (base %s)",
+  async (base) => {
+    const run = await finished({
+      tasks: { 1: {} },
+      options: { review: false, base },
+      before: (repo) => {
+        repo.git("symbolic-ref", "refs/heads/master", "refs/heads/main");
+        repo.git("symbolic-ref", "HEAD", "refs/heads/master");
+      },
+    });
+    expect((await deliver(run, "merge")).ok).toBe(true);
+    expect([run.repo.exists("1.txt"), run.repo.git("status", "-s")]).toEqual([true, ""]);
+  },
+);

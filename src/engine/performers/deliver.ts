@@ -46,13 +46,7 @@ async function deliverAs(step: Step<"deliver">, context: StepContext): Promise<D
       );
     return { message: `The work stays on ${state.branch}.` };
   }
-  if (
-    state.base.branch === "HEAD" &&
-    (step.how === "pr" || !(await isDetachedAfter(repository, state.base.commit)))
-  )
-    throw new UserError(
-      `The run started on a detached HEAD, so it has no branch to go to. Merge ${state.branch} yourself.`,
-    );
+  if (state.base.branch === "HEAD" && step.how === "pr") throw noBranchToGoTo(state.branch);
   const source = await withTheirCommits(context, step.tip, branch);
   if (step.how !== "pr") return mergeIntoBase(step, context, source);
   await requireGreen(step, context, source);
@@ -101,16 +95,7 @@ async function mergeIntoBase(
   const { repository, state } = context;
   const { git } = repository;
   const name = state.base.branch;
-  const [base, checkout] = await Promise.all(
-    name === "HEAD"
-      ? [git.resolve(name), repository.root]
-      : [git.resolve(`refs/heads/${name}`), checkoutOf(repository, name)],
-  );
-  if (isBeingRebased(repository, name))
-    throw new UserError(`${name} is being rebased. Finish or abort that first.`);
-  // A branch with no commit yet exists only as what a checkout's HEAD names.
-  if (!base && !checkout)
-    throw new UserError(`The branch ${name} is gone. Create it again, or merge ${state.branch} yourself.`);
+  const { base } = await locateBase(context);
   const { tree, conflicts } = await ontoBase(repository, state, base ?? source, source);
   if (conflicts.length > 0) {
     throw new UserError(
@@ -149,11 +134,40 @@ async function mergeIntoBase(
       });
   await requireGreen(step, context, result);
 
+  // Checks, hooks and signing take a while, in which the user may have switched branches or moved this one.
+  const { base: now, checkout } = await locateBase(context);
+  if (now !== base) throw new UserError(`${name} moved while the merge was being checked. Deliver again.`);
   await fastForward(context, { branch: name, from: base, to: result, checkout });
   return {
     message: `${squash ? "Squashed" : "Merged"} ${state.branch} into ${name}, which is now at ${shortCommit(result)}.`,
     squashed: squash ? { source, commit: result } : undefined,
   };
+}
+
+/** Where the branch to deliver to stands, and where it is checked out. */
+async function locateBase({ repository, state }: StepContext): Promise<{ base?: string; checkout?: string }> {
+  const { git } = repository;
+  const name = state.base.branch;
+  if (name === "HEAD") {
+    if (!(await isDetachedAfter(repository, state.base.commit))) throw noBranchToGoTo(state.branch);
+    return { base: await git.resolve(name), checkout: repository.root };
+  }
+  const [base, checkout] = await Promise.all([
+    git.resolve(`refs/heads/${name}`),
+    checkoutOf(repository, name),
+  ]);
+  if (isBeingRebased(repository, name))
+    throw new UserError(`${name} is being rebased. Finish or abort that first.`);
+  // A branch with no commit yet exists only as what a checkout's HEAD names.
+  if (!base && !checkout)
+    throw new UserError(`The branch ${name} is gone. Create it again, or merge ${state.branch} yourself.`);
+  return { base, checkout };
+}
+
+function noBranchToGoTo(branch: string): UserError {
+  return new UserError(
+    `The run started on a detached HEAD, so it has no branch to go to. Merge ${branch} yourself.`,
+  );
 }
 
 /** One that was made just before a kill. The next delivery needs to know of it. */

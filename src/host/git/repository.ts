@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { NotARepository, UserError } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
@@ -81,9 +81,14 @@ export async function requireUsableGit({ git }: Repository): Promise<void> {
 
 /** The folder in which a branch is checked out, if any. */
 export async function checkoutOf({ git, common }: Repository, branch: string): Promise<string | undefined> {
-  // This is asked after every landing. A reftable keeps no branch in these files.
+  // This is asked after every landing. A reftable keeps no branch in these files, and a branch may be an alias.
+  const isAlias = (file: string): boolean =>
+    !!statSync(file, { throwIfNoEntry: false })?.isFile() && readFileSync(file, "utf8").startsWith("ref: ");
   const mayBe = (head: string): boolean =>
-    !head.startsWith("ref: ") || head.endsWith(`/${branch}`) || head.endsWith("/.invalid");
+    !head.startsWith("ref: ") ||
+    head.endsWith(`/${branch}`) ||
+    head.endsWith("/.invalid") ||
+    isAlias(join(common, head.slice("ref: ".length)));
   if (!textsInCheckouts(common, ["HEAD"]).some(mayBe)) return undefined;
   const fields = await git.fields(["worktree", "list", "--porcelain", "-z"]);
   const at = fields.indexOf(`branch refs/heads/${branch}`);

@@ -39,6 +39,8 @@ export const PLAIN_INDEX = [
   "core.splitIndex=false",
   "core.sparseCheckout=false",
   "core.ignoreStat=false",
+  "core.trustctime=true",
+  "core.checkStat=default",
   "core.safecrlf=false",
   "index.version=2",
 ];

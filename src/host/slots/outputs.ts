@@ -46,7 +46,10 @@ export function isBuilt(path: string): boolean {
   return !DEPENDENCIES.test(path) && (BUILD_FOLDER.test(path) || CODE_FILE.test(path));
 }
 
-/** A folder of which nothing is tracked stands for its files. */
+/**
+ * A folder of which nothing is tracked stands for its files.
+ * Only after staging: git lists nothing inside a folder that also holds files which are yet to be added.
+ */
 export function listIgnored(git: Git): Promise<string[]> {
   return git.fields([
     "ls-files",

@@ -46,6 +46,8 @@ export interface SlotRecord {
     /** The git config as set-up left it: husky, for one, sets the path of its hooks there. */
     config: string;
     teardown: string[];
+    /** Of the project that it was for. Projects of one repository share its slots. */
+    subfolder?: string;
   };
 }
 
@@ -248,11 +250,10 @@ export class Slot {
     const { holder } = this.record;
     if (holder) await setSubmoduleEditsAside(this.checkout, holder.ref, this.blueprint.redact);
     if (this.blueprint.ignoresCase) await dropOldSpellings(this.git, base.length / 2);
-    const [{ exit, stderr }, ignored] = await Promise.all([
-      this.git.call(["add", "--all", "--ignore-errors", "--no-warn-embedded-repo"], { allow: [1] }),
-      listIgnored(this.git).catch(() => undefined),
-    ]);
-    const forced = evenIfIgnored.filter((path) => ignored?.some((entry) => path.startsWith(entry)) ?? true);
+    const add = ["add", "--all", "--ignore-errors", "--no-warn-embedded-repo"];
+    const { exit, stderr } = await this.git.call(add, { allow: [1] });
+    const ignored = await listIgnored(this.git);
+    const forced = evenIfIgnored.filter((path) => ignored.some((entry) => path.startsWith(entry)));
     const { included } = this.blueprint;
     if (forced.length > 0)
       await this.git.call(["update-index", "--add", "-z", "--stdin"], {
@@ -264,7 +265,7 @@ export class Slot {
       });
     return {
       complaint: exit === 0 ? undefined : stderr.trim(),
-      ignored: ignored && forced.length === 0 ? ignored : await listIgnored(this.git),
+      ignored: forced.length === 0 ? ignored : await listIgnored(this.git),
     };
   }
 

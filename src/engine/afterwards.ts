@@ -13,7 +13,7 @@ import { holdTree } from "../host/git/trees.ts";
 import { RunFolder } from "../host/run-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
 import { Pool } from "../host/slots/pool.ts";
-import { prepareSlot, SetupFailure, slotVariables } from "../host/slots/setup.ts";
+import { prepareSlot, projectFolder, SetupFailure, slotVariables } from "../host/slots/setup.ts";
 import type { OpenedCheck } from "./api.ts";
 import { ontoBase } from "./onto-base.ts";
 import { dropSpentRefs } from "./ownership.ts";
@@ -96,7 +96,7 @@ async function layOut(
       );
       slot.remember({ holder: { ref: `${folder.refs}/saved/result-${Date.now()}`, base: commit } });
     }
-    return { folder: slot.folder, variables: slotVariables(slot, base) };
+    return { folder: projectFolder(slot, state.settings), variables: slotVariables(slot, base) };
   });
 }
 

@@ -1,10 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { DEFAULT_TIMEOUTS } from "../../src/core/settings.ts";
 import { fromProject, fromTop } from "../../src/core/subfolder.ts";
 import { detect } from "../../src/host/detect/index.ts";
+import { findRepository } from "../../src/host/git/repository.ts";
 import { findSubfolder } from "../../src/host/project-folder.ts";
+import { drawBlueprint } from "../../src/host/slots/blueprint.ts";
+import { Pool } from "../../src/host/slots/pool.ts";
+import { prepareSlot, tearDown } from "../../src/host/slots/setup.ts";
 import { createRepository } from "../support/repository.ts";
 import { breaksSum, mendsSum, SUM_PROJECT, scenario, stage, writes } from "../support/scenario.ts";
 
@@ -109,4 +114,76 @@ test("a new project in an empty folder gets its checks once a task has made its 
   await (await run.create()).drive();
   expect([run.mode, run.files()]).toEqual(["completed", expect.arrayContaining(["new/sum.js"])]);
   expect(run.task("a").checks).toMatchObject([{ command: "npm test", status: "passed" }]);
+});
+
+test("the result and a check's tree open in the project's folder", async () => {
+  const run = await scenario({ ...APP, check: "test -f sum.js", tasks: { a: writes("a") } });
+  const folders = [await run.project.open(run.id), (await run.project.openCheck(run.id, "a")).folder];
+  expect(folders.map((folder) => fs.existsSync(path.join(folder, "sum.js")))).toEqual([true, true]);
+});
+
+test("a link in place of the project's folder is refused, and nothing starts behind it", async () => {
+  const run = await scenario({
+    files: { "app/go.mod": "", "app/a": "a" },
+    openAt: "app",
+    options: { setup: "", review: false },
+    check: "touch checked",
+    tasks: { a: ['cd ..; mv app moved; ln -s "$FLAGS" app', `mv ../moved/* .\n${writes("b")}`] },
+    before: (repo) => fs.symlinkSync("/bin/ln", path.join(repo.bin, "ln")),
+  });
+  expect(run.flagged("checked")).toBe(false);
+  expect(run.calls("implementer")[1].prompt).toContain("no symbolic link may take its place");
+  expect([run.mode, run.files()]).toEqual(["completed", ["README.md", "app/a", "app/b", "app/go.mod"]]);
+});
+
+test("nothing starts in a project whose folder is a link on the run's base", async () => {
+  const run = await scenario({
+    openAt: "app",
+    check: "touch checked",
+    options: { base: "linked" },
+    tasks: { a: writes("a") },
+    before: (repo) => {
+      repo.git("switch", "-qc", "linked");
+      fs.symlinkSync(repo.env.FLAGS, path.join(repo.root, "app"));
+      repo.commit({});
+      repo.git("switch", "-q", "main");
+    },
+  });
+  expect([run.flagged("checked"), run.calls()]).toEqual([false, []]);
+  expect(JSON.stringify(run.gate)).toContain("behind a symbolic link");
+});
+
+test("the settings and check scripts above the project are guarded like its own", async () => {
+  const run = await scenario({
+    ...APP,
+    files: { ...APP.files, "judge.sh": "test ! -e bad\n" },
+    check: "sh ../../judge.sh",
+    tasks: {
+      a: [
+        writes("../api/.stepwell/config.json", '{ "checks": [] }'),
+        `rm -r ../api\n${writes("bad")}${writes("../../judge.sh", "true\n")}`,
+      ],
+    },
+  });
+  expect(run.calls("implementer")[1]?.prompt).toContain("holds Stepwell's own settings");
+  expect([run.gates, run.landed()]).toEqual([["changed-tests"], []]);
+});
+
+test("what one project set up in a slot is torn down in that project's folder before another uses it", async () => {
+  const repo = createRepository({ "one/a": "", "two/a": "" });
+  onTestFinished(repo.remove);
+  const repository = await findRepository(repo.root, repo.env);
+  const pool = new Pool(repository, await drawBlueprint(repository));
+  const [base, { signal }] = [repo.git("rev-parse", "HEAD"), new AbortController()];
+  const log = { write() {}, tail: () => "" };
+  const use = (subfolder) => {
+    const commands = { setup: [], teardown: [`echo "${subfolder} in \${PWD##*/}" >> "$HOME/down"`] };
+    return { settings: { subfolder, commands, caches: [], timeouts: DEFAULT_TIMEOUTS }, base, log, signal };
+  };
+  await pool.use(["slot-1"], signal, async (slot) => {
+    await prepareSlot(slot, base, use("one"));
+    await prepareSlot(slot, base, use("two"));
+    await tearDown(slot, use("one"));
+  });
+  expect(repo.read(path.join(repo.home, "down"))).toBe("one in one\ntwo in two\n");
 });

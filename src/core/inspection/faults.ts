@@ -8,8 +8,8 @@ export type FindSecret = (line: string) => string | undefined;
 
 /** Not `=======`, which also underlines a heading. */
 const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: [^<>]|\r?$)/;
-/** Without regard to case, as on macOS and Windows. */
-const OWN_SETTINGS = /^\.stepwell\/(?:config\.json$|prompts\/)/i;
+/** Of any project in the repository, and without regard to case, as on macOS and Windows. */
+const OWN_SETTINGS = /(?:^|\/)\.stepwell\/(?:config\.json$|prompts\/)/i;
 const ENV_FILE = /^\.env(?:[._-].+)?$|\.env$/i;
 const ENV_TEMPLATE = /example|sample|template|tmpl|tpl|dist|defaults?|schema|\.(?:[cm]?[jt]s|md)$/i;
 const ENV_VALUE = /^\s*(?:export\s+)?[\w.]+\s*=\s*["']?([^\s"'#]+)/;

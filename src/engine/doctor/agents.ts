@@ -9,7 +9,13 @@ import { howToInstall, missingAgentProgram } from "../../host/config-agents.ts";
 import { CONFIG_PATH } from "../../host/config-file.ts";
 import { presetOf } from "../../host/presets.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
-import { prepareSlot, SetupFailure, type SlotUse, slotVariables } from "../../host/slots/setup.ts";
+import {
+  prepareSlot,
+  projectFolder,
+  SetupFailure,
+  type SlotUse,
+  slotVariables,
+} from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
 import { promptFolders } from "../ownership.ts";
 import { type Finding, failed, inSlot, NOT_CONFIRMED, passed, type Trial } from "./trial.ts";
@@ -89,7 +95,8 @@ async function dispatch(
     const { ending } = await backEnds.dispatch<"implementer">({
       agent,
       anchor: ANCHOR,
-      folder: slot.folder,
+      folder: projectFolder(slot, settings),
+      checkout: slot.folder,
       exchange: join(slot.place.state, "exchange"),
       env: slot.env,
       variables: { ...slotVariables(slot, base), STEPWELL_TASK: "doctor", STEPWELL_ATTEMPT: "1" },

@@ -128,15 +128,12 @@ async function readsBase({ repository, state }: StepContext, { checks, commit }:
   if (checks.some(({ command }) => command.includes("STEPWELL_BASE"))) return true;
   const named = [
     ...new Set(checks.flatMap(({ command }) => command.match(/[\w./-]+\.\w+|\.\/[\w./-]+/g) ?? [])),
-  ].filter((word) => !/^\/|\.\./.test(word));
-  const args = [
-    "grep",
-    "-qF",
-    "STEPWELL_BASE",
-    commit,
-    "--",
-    ...[...SCRIPT_PLACES, ...named.slice(0, 200)].map((path) => fromTop(state.settings, path)),
-  ];
+  ].filter((word) => !word.startsWith("/"));
+  // A project in a subfolder may use the whole repository's scripts.
+  const places = [...SCRIPT_PLACES, ...named.slice(0, 200)]
+    .flatMap((path) => [path, fromTop(state.settings, path)])
+    .filter((path) => !path.includes(".."));
+  const args = ["grep", "-qF", "STEPWELL_BASE", commit, "--", ...new Set(places)];
   return (
     (await repository.git.call(args, { env: { GIT_LITERAL_PATHSPECS: "0" }, allow: [1, 128] })).exit !== 1
   );

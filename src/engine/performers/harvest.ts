@@ -1,5 +1,5 @@
 // Turns whatever is in a slot into one inspected commit, kept under a ref.
-import { lstatSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { FileChange, Inspection } from "../../core/changes.ts";
 import { inspectChange } from "../../core/inspection/inspect.ts";
@@ -10,6 +10,7 @@ import { declaredFiles, type Unit } from "../../core/state.ts";
 import type { AgentOutcome, ImplementOutcome } from "../../core/steps.ts";
 import { fromProject, fromTop } from "../../core/subfolder.ts";
 import { detect, isManifest } from "../../host/detect/index.ts";
+import { linkOnTheWay } from "../../host/links.ts";
 import { ignoredWork } from "../../host/slots/outputs.ts";
 import { affectsSetup } from "../../host/slots/setup.ts";
 import { editsSetAside } from "../../host/slots/submodule-edits.ts";
@@ -38,6 +39,9 @@ async function gather(
   const { slot, base } = desk;
   const { settings } = context.state;
   const result = ending.kind === "result" ? ending.result : undefined;
+  // Checks would follow it out of the tree that lands, and the next attempt out of its slot.
+  const link = linkOnTheWay(slot.folder, join(slot.folder, settings.subfolder ?? ""));
+  if (link) rmSync(link);
   const isFile = (path: string): boolean =>
     !!lstatSync(join(slot.folder, path), { throwIfNoEntry: false })?.isFile();
   const declared = declaredFiles(unit).map((path) => fromTop(settings, path));
@@ -74,6 +78,10 @@ async function gather(
     ...(slot.record.setup?.outputs ?? []),
     ...slot.blueprint.included,
   ]).slice(0, FILES_KEPT);
+  if (link)
+    inspection.faults.push(
+      `${settings.subfolder} is the project's folder, and no symbolic link may take its place. The link was removed. Put the files back`,
+    );
   if (notAdded) inspection.faults.push(`Git could not add everything: ${notAdded}`);
   if (changes.length > 0 && saved !== commit)
     inspection.faults.push(

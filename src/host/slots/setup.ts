@@ -1,10 +1,12 @@
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { UserError } from "../../core/errors.ts";
 import { failureExcerpt } from "../../core/fingerprint.ts";
 import type { Settings } from "../../core/settings.ts";
 import { fromProject } from "../../core/subfolder.ts";
 import { isSetupInput } from "../detect/index.ts";
+import { linkOnTheWay } from "../links.ts";
 import type { Log } from "../log.ts";
 import { type RunResult, runShell } from "../process.ts";
 import { isBuilt, listSetupOutput } from "./outputs.ts";
@@ -41,6 +43,11 @@ export function slotVariables(slot: Slot, base: string): Record<string, string> 
 export function projectFolder(slot: Slot, { subfolder }: Pick<Settings, "subfolder">): string {
   if (!subfolder) return slot.folder;
   const folder = join(slot.folder, subfolder);
+  const link = linkOnTheWay(slot.folder, folder);
+  if (link)
+    throw new UserError(
+      `The project's folder, ${subfolder}, is now behind a symbolic link (${link}), so nothing was started in it. Make it a folder again, or start a new run where the link leads.`,
+    );
   mkdirSync(folder, { recursive: true });
   return folder;
 }
@@ -83,7 +90,10 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
       .digest("hex");
   await slot.rescue();
   // What other commands made is not this set-up's output, and must not help a check to pass.
-  if (slot.record.setup && slot.record.setup.key !== key) slot.remember({ setup: undefined });
+  if (slot.record.setup && slot.record.setup.key !== key) {
+    await tearDown(slot, use);
+    slot.remember({ setup: undefined });
+  }
   const stale = slot.record.setup;
   if (use.exact && stale && stale.commit !== commit && stale.outputs.some(isBuilt)) {
     slot.remember({
@@ -99,7 +109,7 @@ export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Pro
 
   slot.expireSetup();
   await runSetup(slot, use);
-  const made = { key, config: slot.readGitFile("config"), teardown };
+  const made = { key, config: slot.readGitFile("config"), teardown, subfolder: use.settings.subfolder };
   // With nothing recorded, nothing of the last set-up's is hidden from the listing.
   slot.remember({ setup: { ...made, outputs: [], folders: [] } });
   slot.mendGitFolder(commit);
@@ -132,9 +142,12 @@ async function isFresh(
 export async function tearDown(slot: Slot, use: SlotUse): Promise<void> {
   const { setup } = slot.record;
   if (!setup?.teardown.length) return;
-  for (const command of setup.teardown) {
+  // It may be another run's, of another project.
+  const settings = { ...use.settings, subfolder: setup.subfolder };
+  const canStart = slot.isIntact() && !linkOnTheWay(slot.folder, join(slot.folder, setup.subfolder ?? ""));
+  for (const command of canStart ? setup.teardown : []) {
     use.log.write(`$ ${command}\n`);
-    await runShell(command, commandOptions(slot, use));
+    await runShell(command, commandOptions(slot, { ...use, settings }));
   }
   slot.remember({ setup: { ...setup, commit: undefined, teardown: [] } });
 }

@@ -10,6 +10,7 @@ import { oneLine, some } from "../core/text.ts";
 import { isAtRest, type Presence, runView } from "../core/views/run.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 import { findRepository, type Repository } from "../host/git/repository.ts";
+import { ownIdentity } from "../host/identity.ts";
 import { sendToOwner } from "../host/inbox.ts";
 import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
@@ -235,6 +236,7 @@ class LocalProject implements Project {
     refuseIfStartedByRun(this.repository);
     const ledger = this.ledger(run);
     const { own } = await import("./ownership.ts");
+    let told = false;
     // A request can arrive just as the loop stops, so rest is judged again once the lock is given up.
     do {
       const drove = await this.withLock(ledger, () =>
@@ -245,9 +247,20 @@ class LocalProject implements Project {
           onSession: (session) => (session ? this.sessions.set(run, session) : this.sessions.delete(run)),
         }),
       );
-      if (!drove) await sleep(FOLLOW_MS);
+      if (drove) continue;
+      if (!told) told = this.tellIfHeldElsewhere(ledger.folder);
+      await sleep(FOLLOW_MS);
     } while (!signal.aborted && !(await ledger.read((state) => isAtRest(state, stay))));
     return this.viewOf(ledger);
+  }
+
+  /** Whether that owner still runs cannot be seen from here, so following it may never end. */
+  private tellIfHeldElsewhere({ run, lock }: RunFolder): boolean {
+    const owner = leaseHolder(lock);
+    if (!owner || owner.host === ownIdentity().host) return false;
+    const text = `This run is held by process ${owner.pid} on ${oneLine(owner.host)}, so it is only followed here. If that is gone for good, remove ${lock}.`;
+    this.announce(run, [{ run, at: Date.now(), type: "noted", text, tone: "warning", tasks: [] }]);
+    return true;
   }
 
   private async withLock<Result>(

@@ -183,7 +183,7 @@ export class Session {
         meters,
         resumed: !this.fresh.delete(step.id),
         onActivity: (text) => this.activity.note(step.id, { text: oneLine(redact(text)) }),
-        onSlot: (slot) => this.activity.note(step.id, { slot }),
+        onSlot: (slot) => this.activity.note(step.id, { slot, text: undefined }),
         onContext: (remaining) => {
           // A record for each tenth is enough for other windows to follow.
           if (Math.floor(remaining * 10) !== tenth)
@@ -206,8 +206,10 @@ export class Session {
   private tick(ms: number): void {
     const { state } = this.workshop;
     const asking = askingSteps(state);
+    // Runs share the slots, so a step may wait for one for as long as another run's agent works.
+    const hasSlot = ({ id }: Step): boolean => this.activity.steps.get(id)?.slot !== undefined;
     const steps = [...state.steps.values()]
-      .filter(({ step }) => roleOf(step) && this.flights.has(step.id) && !asking.has(step.id))
+      .filter(({ step }) => roleOf(step) && hasSlot(step) && !asking.has(step.id))
       .map(({ step }) => step.id);
     if (steps.length > 0) void this.report({ type: "tick", steps, ms });
   }

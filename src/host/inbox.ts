@@ -7,7 +7,6 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
-  readFileSync,
   renameSync,
   rmSync,
   unlinkSync,
@@ -21,6 +20,7 @@ import { awakeNow } from "./awake-clock.ts";
 import { explainWrite } from "./disk.ts";
 import { isAlive, ownIdentity, type ProcessIdentity } from "./identity.ts";
 import { leaseHolder } from "./lease.ts";
+import { readBoundedJson } from "./outsiders.ts";
 import type { RunFolder } from "./run-folder.ts";
 
 export type Delivery = { delivered: true; refusal?: string } | { delivered: false };
@@ -37,6 +37,7 @@ interface Letter {
 /** For file systems that cannot be watched. */
 const POLL_MS = 500;
 const OTHER_HOST_MS = 5000;
+const LARGEST_LETTER = 16 * 2 ** 20;
 /** Sending it again unasked could add one amendment twice. */
 const UNANSWERED =
   "The process that drives this run took the request, and gave no answer. Look at the run's history, and ask again if the request is not there.";
@@ -154,12 +155,15 @@ function clearLeftovers(folder: string): void {
 }
 
 function post(letter: Letter, draft: string, path: string): void {
-  writeFileSync(draft, JSON.stringify(letter), { mode: 0o600 });
+  const text = JSON.stringify(letter);
+  if (Buffer.byteLength(text) > LARGEST_LETTER)
+    throw new UserError(`That request is larger than ${LARGEST_LETTER / 2 ** 20} MiB. Send it in parts.`);
+  writeFileSync(draft, text, { mode: 0o600 });
   renameSync(draft, path);
 }
 
 function read(path: string): Letter | undefined {
-  const letter = attempt((): Partial<Letter> | null => JSON.parse(readFileSync(path, "utf8")));
+  const letter = attempt(() => readBoundedJson<Partial<Letter> | null>(path, LARGEST_LETTER));
   return typeof letter?.sender?.pid === "number" ? (letter as Letter) : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Only a person steers a run. An agent, a check or a hook that Stepwell started may not.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { Repository } from "./git/repository.ts";
@@ -19,6 +19,12 @@ export function readJson<Value>(path: string): Value | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** For a file that any program may have left: undefined too if it is too large, or a pipe that would never end. */
+export function readBoundedJson<Value>(path: string, mostBytes: number): Value | undefined {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return found?.isFile() && found.size <= mostBytes ? readJson(path) : undefined;
 }
 
 /** The variable is easily unset, so the line of parent processes is asked too. */

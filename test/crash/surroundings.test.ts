@@ -175,6 +175,11 @@ test("a run held from another host that does not answer is not taken, and the wa
   await expect(run.project.steer(run.id, { type: "cancel" })).rejects.toThrow(
     new RegExp(`old-container.*remove ${lockOf(run)}`),
   );
+  const said = [];
+  const unwatch = run.project.watch(({ entries }) => said.push(...entries.map(({ text }) => text)));
+  const driving = run.drive();
+  await until(() => said.length > 0).finally(unwatch);
+  expect(said).toEqual([expect.stringMatching(new RegExp(`old-container.*remove ${lockOf(run)}`))]);
   fs.rmSync(lockOf(run), { recursive: true });
-  expect((await run.drive()).mode).toBe("completed");
+  expect((await driving).mode).toBe("completed");
 });

@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { ownIdentity } from "../../src/host/identity.ts";
 import { sendToInbox, serveInbox } from "../../src/host/inbox.ts";
 import { hostProgram, scratchFolder, startProgram } from "../support/host-programs.ts";
 
@@ -78,4 +79,14 @@ test("stopping waits for the request in hand", async () => {
     return new Promise((resolve) => setTimeout(resolve, 50, "late"));
   });
   expect(await sendToInbox(folder, "cancel", () => serving)).toEqual({ delivered: true, refusal: "late" });
+});
+
+test("a request that is too large is refused by its sender, and not read by the owner", async () => {
+  const folder = scratchFolder();
+  const handled = serve(folder);
+  const request = "x".repeat(16 * 2 ** 20);
+  await expect(sendToInbox(folder, request, alive)).rejects.toThrow("larger than 16 MiB");
+  writeFileSync(join(folder, "0.request"), JSON.stringify({ sender: ownIdentity(), request }));
+  await sendToInbox(folder, "small", alive);
+  expect(handled.map((each) => String(each).length)).toEqual([5]);
 });

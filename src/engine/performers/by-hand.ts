@@ -1,10 +1,11 @@
 // A task that a person, or the editor's chat, has taken over.
 import { rmSync } from "node:fs";
+import { MOST_RESULT_BYTES } from "../../agents/validate.ts";
 import { RESULT_SCHEMAS } from "../../core/results.ts";
 import { type Unit, unitOf } from "../../core/state.ts";
 import type { ImplementOutcome, Outcomes, Step } from "../../core/steps.ts";
 import { noUsage } from "../../core/usage.ts";
-import { readJson } from "../../host/outsiders.ts";
+import { readBoundedJson } from "../../host/outsiders.ts";
 import type { Performer, StepContext } from "./context.ts";
 import { atDesk, type Desk, layOut, onTip } from "./dispatch.ts";
 import { harvest } from "./harvest.ts";
@@ -39,7 +40,8 @@ export function takeBack(step: Step<"implement">, context: StepContext): Promise
   const work = async (desk: Desk): Promise<ImplementOutcome> => {
     const { holder } = desk.slot.record;
     // Handing it back is the person's word that it is done, whatever else a chat said.
-    const left = RESULT_SCHEMAS.implementer.safeParse(readJson(resultFileBeside(desk.slot.folder))).data;
+    const written = readBoundedJson(resultFileBeside(desk.slot.folder), MOST_RESULT_BYTES);
+    const left = RESULT_SCHEMAS.implementer.safeParse(written).data;
     const result = RESULT_SCHEMAS.implementer.parse({ summary: "Done by hand.", ...left, outcome: "done" });
     const said = {
       ending: { kind: "result", result } as const,

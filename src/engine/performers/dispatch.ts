@@ -18,6 +18,8 @@ import type { Slot } from "../../host/slots/slot.ts";
 import { type StepContext, slotUse, withLog } from "./context.ts";
 import { mergeWork } from "./land.ts";
 
+const NOTICEABLE_WAIT_MS = 500;
+
 export interface Desk {
   slot: Slot;
   log: Log;
@@ -39,11 +41,15 @@ export function atDesk<Result>(
   work: (desk: Desk) => Promise<Result>,
   slots = agentSlots(context.state.settings.jobs),
 ): Promise<Result> {
-  return context.pool.use(slots, context.signal, (slot) => {
-    slot.branch = context.state.base.branch;
-    context.onSlot(slot.place.number);
-    return withLog(context, step.id, (log) => work({ slot, log, base }));
-  });
+  const waiting = setTimeout(() => context.onActivity("Waiting for a free slot"), NOTICEABLE_WAIT_MS);
+  return context.pool
+    .use(slots, context.signal, (slot) => {
+      clearTimeout(waiting);
+      slot.branch = context.state.base.branch;
+      context.onSlot(slot.place.number);
+      return withLog(context, step.id, (log) => work({ slot, log, base }));
+    })
+    .finally(() => clearTimeout(waiting));
 }
 
 /** Unlanded work as it would stand on the tip, conflict markers and all. */

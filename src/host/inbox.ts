@@ -37,7 +37,7 @@ interface Letter {
 /** For file systems that cannot be watched. */
 const POLL_MS = 500;
 const OTHER_HOST_MS = 5000;
-const LARGEST_LETTER = 16 * 2 ** 20;
+export const LARGEST_LETTER = 16 * 2 ** 20;
 /** Sending it again unasked could add one amendment twice. */
 const UNANSWERED =
   "The process that drives this run took the request, and gave no answer. Look at the run's history, and ask again if the request is not there.";

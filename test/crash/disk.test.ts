@@ -89,6 +89,17 @@ describe.skipIf(!canMount)("on a real disk", () => {
     },
   );
 
+  test("an agent that says it is done, though a full disk kept it from writing a file, loses no attempt", async () => {
+    // Leaves room for Stepwell's own small writes.
+    const nearlyFill = `${FILL}; node -e 'fs.truncateSync(process.argv[1], fs.statSync(process.argv[1]).size - 60000)' "$DISK/.filler"`;
+    const does = [writes("half") + nearlyFill, writes("whole")];
+    const run = await (await stage({ options, tasks: { 1: { files: ["half", "whole"], does } } })).create();
+    const inside = await onSmallDisk(run, slots(run));
+    expect(inside("stepwell resume").said).toContain("is full");
+    inside(FREE);
+    expectFinished(inside, ["README.md", "half", "whole"]);
+  });
+
   test("a check that fails for a full disk is not held against the task", async () => {
     const check = `if [ -e 1.txt ]; then ${once(`${FILL} 2>/dev/null; echo "assertion failed"; exit 1`)}fi`;
     const run = await (

@@ -13,6 +13,7 @@ import { LONGEST_GOAL } from "../../src/engine/start.ts";
 import { JSON_LIMITS } from "../../src/formats/json-limits.ts";
 import { PLAN_LIMITS, REPORT_LIMITS } from "../../src/formats/limits.ts";
 import { LARGEST_CONFIG } from "../../src/host/config-file.ts";
+import { LARGEST_LETTER } from "../../src/host/inbox.ts";
 import { MOST_LOG_BYTES } from "../../src/host/log.ts";
 import { MOST_LOG_BYTES_OF_A_RUN } from "../../src/host/log-budget.ts";
 import { PRD_LIMITS } from "../../src/host/prd/limits.ts";
@@ -40,6 +41,7 @@ test("the manual's table of limits is what the code holds", () => {
     PRD: Object.values(PRD_LIMITS),
     Goal: [LONGEST_GOAL],
     "Answer, note or comment": [LONGEST_TEXT],
+    "Request from another process": [LARGEST_LETTER],
     Config: [LARGEST_CONFIG],
     "Prompt override": [LARGEST_TEMPLATE],
     "Convention file": [LARGEST_CONVENTION_FILE],

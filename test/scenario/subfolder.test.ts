@@ -187,3 +187,16 @@ test("what one project set up in a slot is torn down in that project's folder be
   });
   expect(repo.read(path.join(repo.home, "down"))).toBe("one in one\ntwo in two\n");
 });
+
+test("a script above the project that tests only what changed is run again over the whole run", async () => {
+  const affected =
+    'for name in $(git diff --relative --name-only "$STEPWELL_BASE" HEAD | grep ^case); do sh $name || exit 1; done\n';
+  const run = await scenario({
+    openAt: "app",
+    files: { "affected.sh": affected },
+    check: "sh ../affected.sh",
+    options: { review: false },
+    tasks: { 1: writes("case", "test ! -e bad"), 2: { requires: "1", does: writes("bad") } },
+  });
+  expect(run.gates).toEqual(["audit"]);
+});

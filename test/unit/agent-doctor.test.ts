@@ -123,3 +123,12 @@ test("git, a repository and an identity are each asked for", async () => {
   fs.rmSync(path.join(repository.bin, "git"));
   expect(await failures(choice)).toEqual([expect.stringMatching(/→ Install git/)]);
 });
+
+test("the agent of a project in a subfolder is tried there", async () => {
+  const { repository, failures } = prepare({});
+  repository.commit({
+    "app/.stepwell/config.json": JSON.stringify(withAgent("sh agent.sh")),
+    "app/agent.sh": "true\n",
+  });
+  expect(await failures({}, {}, path.join(repository.root, "app"))).toEqual([]);
+});

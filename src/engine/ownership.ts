@@ -91,7 +91,7 @@ async function work({
     state,
     pool: new Pool(repository, blueprint),
     agent,
-    signing: blueprint.signing,
+
     otherRuns,
     diagnostics: options.diagnostics,
   };

@@ -3,11 +3,12 @@ import { UserError } from "../core/errors.ts";
 import { LEVELS } from "../core/plan.ts";
 import { type AgentSpec, type Agents, ROLES, type RunOptions } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
-import { CONFIG_PATH, type ConfigFile, closest } from "./config-file.ts";
+import { type ConfigFile, closest } from "./config-file.ts";
 import type { Config } from "./config-schema.ts";
-import { missingProgram } from "./detect/index.ts";
+import { missingProgram } from "./detect/programs.ts";
 import { PRESETS, type Preset, presetOf } from "./presets.ts";
 import { findProgram } from "./process.ts";
+import { CONFIG_PATH } from "./project-folder.ts";
 
 export interface FrontEnd {
   /** Whether the editor's chat models can be used. */

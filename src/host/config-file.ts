@@ -18,8 +18,6 @@ import { CONFIG_SCHEMA, type Config } from "./config-schema.ts";
 import { CONFIG_PATH } from "./project-folder.ts";
 import { readTextFile } from "./text-file.ts";
 
-export { CONFIG_PATH };
-
 export const LARGEST_CONFIG = 2 ** 20;
 const MOST_SHOWN = 10;
 /** Each tells one form of a setting from the others. */

@@ -23,11 +23,14 @@ import {
   OUTSIDE_EDITOR,
   refuseMissingAgents,
 } from "./config-agents.ts";
-import { CONFIG_PATH, type ConfigFile, readConfig } from "./config-file.ts";
+import { type ConfigFile, readConfig } from "./config-file.ts";
 import { type Config, MOST_JOBS } from "./config-schema.ts";
 import { refuseSecrets } from "./config-secrets.ts";
-import { DEFAULT_CACHES, type Detection, detect, missingProgram } from "./detect/index.ts";
+import { type Detection, detect } from "./detect/index.ts";
+import { DEFAULT_CACHES } from "./detect/paths.ts";
+import { missingProgram } from "./detect/programs.ts";
 import { presetOf } from "./presets.ts";
+import { CONFIG_PATH } from "./project-folder.ts";
 
 const DEFAULT_JOBS = 4;
 

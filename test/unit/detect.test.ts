@@ -1,11 +1,7 @@
 import { expect, test } from "vitest";
-import {
-  checkIsAbsent,
-  detect,
-  isManifest,
-  isSetupInput,
-  missingProgram,
-} from "../../src/host/detect/index.ts";
+import { detect } from "../../src/host/detect/index.ts";
+import { isManifest, isSetupInput } from "../../src/host/detect/paths.ts";
+import { checkIsAbsent, missingProgram } from "../../src/host/detect/programs.ts";
 import { envWith, folderWith } from "../support/folder.ts";
 
 type Files = Record<string, string>;

@@ -6,8 +6,8 @@ import type { AgentEnding } from "../../core/results.ts";
 import type { AgentSpec } from "../../core/settings.ts";
 import { clip } from "../../core/text.ts";
 import { howToInstall, missingAgentProgram } from "../../host/config-agents.ts";
-import { CONFIG_PATH } from "../../host/config-file.ts";
 import { presetOf } from "../../host/presets.ts";
+import { CONFIG_PATH } from "../../host/project-folder.ts";
 import { agentSlots } from "../../host/slots/pool.ts";
 import {
   prepareSlot,

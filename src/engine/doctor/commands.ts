@@ -1,8 +1,8 @@
 // Runs set-up and the checks on HEAD, in the slot that no agent touches.
 import { oneLine } from "../../core/text.ts";
-import { CONFIG_PATH } from "../../host/config-file.ts";
-import { checkIsAbsent, missingProgram } from "../../host/detect/index.ts";
+import { checkIsAbsent, missingProgram } from "../../host/detect/programs.ts";
 import { runShell } from "../../host/process.ts";
+import { CONFIG_PATH } from "../../host/project-folder.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
 import {
   commandOptions,

@@ -43,7 +43,11 @@ export const adopt: Performer<"adopt"> = async ({ id, theirs, tip, branchAt, che
     const { tree, conflicts } = await mergeCommits(git, tip, theirs);
     if (conflicts.length > 0) return { conflicts };
     const message = `Merge commits made on ${context.state.branch}\n\nStepwell-Run: ${context.state.run}\n`;
-    head = await commitTree(git, tree, { parents: [theirs, tip], message, sign: context.signing });
+    head = await commitTree(git, tree, {
+      parents: [theirs, tip],
+      message,
+      sign: context.pool.blueprint.signing,
+    });
   }
   const { refs } = context.folder;
   await changeRefs(git, [

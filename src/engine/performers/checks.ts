@@ -9,7 +9,7 @@ import { judge, type Observation } from "../../core/judge.ts";
 import { isRed } from "../../core/stages/commands.ts";
 import type { PlannedCheck } from "../../core/steps.ts";
 import { fromProject, fromTop } from "../../core/subfolder.ts";
-import { checkIsAbsent, missingProgram } from "../../host/detect/index.ts";
+import { checkIsAbsent, missingProgram } from "../../host/detect/programs.ts";
 import { Budget } from "../../host/log-budget.ts";
 import { readJson } from "../../host/outsiders.ts";
 import { runShell } from "../../host/process.ts";

@@ -17,8 +17,7 @@ export interface Workshop {
   state: State;
   pool: Pool;
   agent: Agent;
-  /** Whether the user's commits are signed. */
-  signing: boolean;
+
   /** The state of each run in the repository, this one aside. */
   otherRuns(): Promise<State[]>;
   diagnostics: ProjectOptions["diagnostics"];

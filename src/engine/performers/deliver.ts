@@ -55,7 +55,7 @@ async function deliverAs(step: Step<"deliver">, context: StepContext): Promise<D
 
 /** The user may have added commits of their own to the branch, even while it lagged behind the tip. */
 async function withTheirCommits(
-  { repository: { git }, state, signing }: StepContext,
+  { repository: { git }, state, pool }: StepContext,
   tip: string,
   branch: string | undefined,
 ): Promise<string> {
@@ -71,7 +71,7 @@ async function withTheirCommits(
   return commitTree(git, merge.tree, {
     parents: [tip, branch],
     message: `Merge commits made on ${state.branch}\n`,
-    sign: signing,
+    sign: pool.blueprint.signing,
   });
 }
 
@@ -129,7 +129,7 @@ async function mergeIntoBase(
     : await commitTree(git, tree, {
         parents,
         message: worded,
-        sign: context.signing,
+        sign: context.pool.blueprint.signing,
         signal: context.signal,
       });
   await requireGreen(step, context, result);

@@ -59,7 +59,7 @@ export const land: Performer<"land"> = async (step, context) => {
           : await commitTree(git, tree, {
               ...own,
               parents: [head.commit],
-              sign: context.signing,
+              sign: context.pool.blueprint.signing,
               signal: context.signal,
               patienceMs: context.state.settings.timeouts.checkSilence * 1000 || undefined,
             });

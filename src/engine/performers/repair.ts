@@ -21,7 +21,7 @@ export async function withRepair<Outcome>(
     async () => {
       // The user may have just mended a setting or a hook for this very step.
       if (resumed) await pool.redraw();
-      return perform({ ...context, resumed, signing: pool.blueprint.signing });
+      return perform({ ...context, resumed });
     },
     async () => {
       resumed = true;

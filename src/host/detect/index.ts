@@ -9,9 +9,6 @@ import { detectMake } from "./make.ts";
 import { detectNode } from "./node.ts";
 import { detectPython } from "./python.ts";
 
-export { DEFAULT_CACHES, isManifest, isSetupInput } from "./paths.ts";
-export { checkIsAbsent, missingProgram } from "./programs.ts";
-
 export interface Detection {
   commands: Commands;
   profile: Settings["profile"];

@@ -5,7 +5,7 @@ import { UserError } from "../../core/errors.ts";
 import { failureExcerpt } from "../../core/fingerprint.ts";
 import type { Settings } from "../../core/settings.ts";
 import { fromProject } from "../../core/subfolder.ts";
-import { isSetupInput } from "../detect/index.ts";
+import { isSetupInput } from "../detect/paths.ts";
 import { linkOnTheWay } from "../links.ts";
 import type { Log } from "../log.ts";
 import { type RunResult, runShell } from "../process.ts";

@@ -5,8 +5,8 @@ import { type AgentEnding, RESULT_SCHEMAS, type ResultOf } from "../core/results
 import type { AgentSpec, Role } from "../core/settings.ts";
 import { printable } from "../core/text.ts";
 import { awakeNow } from "../host/awake-clock.ts";
+import { writeAnew } from "../host/files.ts";
 import { runShell } from "../host/process.ts";
-import { writeAnew } from "../host/text-file.ts";
 import { mcpConfigOf, serversFor } from "./mcp-servers.ts";
 import type { Dispatch, DispatchOutcome } from "./port.ts";
 import type { Correction, Prompts } from "./prompts.ts";

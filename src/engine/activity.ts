@@ -1,7 +1,7 @@
 // What each step is doing this moment. It is no fact of the run, so other processes read it beside the journal.
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import type { Activity } from "../core/views/types.ts";
-import { readJson } from "../host/outsiders.ts";
+import { readJson, replaceJson } from "../host/files.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 
 const SHARED_EVERY_MS = 250;
@@ -31,11 +31,9 @@ export class ActivityBoard {
   }
 
   private share(): void {
-    const { activity } = this.folder;
     this.timer = undefined;
     try {
-      writeFileSync(`${activity}.new`, JSON.stringify([...this.steps]), { mode: 0o600 });
-      renameSync(`${activity}.new`, activity);
+      replaceJson(this.folder.activity, [...this.steps]);
     } catch {
       // Other windows then show a little less. A disk that is full is the journal's to report.
     }

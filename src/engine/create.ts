@@ -16,7 +16,7 @@ import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
 import { explainWrite } from "../host/disk.ts";
 import { changeRefs, listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
-import { commitTree, wantsSigning } from "../host/git/trees.ts";
+import { emptyCommit, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
 import { waitForLease } from "../host/lease.ts";
 import { formatProblems, loadPlan } from "../host/plan-source.ts";
@@ -269,13 +269,5 @@ async function findBase({ git }: Repository, named: string | undefined): Promise
       `There is no local branch “${oneLine(branch, 80)}” to build on. “git branch” lists those there are.`,
     );
   // A repository with no commit yet: the run starts from an empty one, and the user's branch stays unborn.
-  const tree = await git.text(["mktree"], { input: "" });
-  return {
-    branch,
-    commit: await commitTree(git, tree, {
-      parents: [],
-      message: "Start the project\n",
-      sign: await wantsSigning(git),
-    }),
-  };
+  return { branch, commit: await emptyCommit(git, "Start the project\n", await wantsSigning(git)) };
 }

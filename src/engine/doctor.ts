@@ -6,7 +6,7 @@ import { readSettings } from "../host/config.ts";
 import { agentsIn, chooseAgents, commandLineOf } from "../host/config-agents.ts";
 import { refuseSecrets } from "../host/config-secrets.ts";
 import { findRepository, type Repository, requireUsableGit } from "../host/git/repository.ts";
-import { commitTree } from "../host/git/trees.ts";
+import { emptyCommit } from "../host/git/trees.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
 import { presetOf } from "../host/presets.ts";
 import { findProgram } from "../host/process.ts";
@@ -155,7 +155,6 @@ function mayImplement(agents: Agents, agent: AgentSpec): boolean {
 }
 
 async function findCommits({ git }: Repository): Promise<Pick<Trial, "head" | "empty">> {
-  const tree = await git.text(["mktree"], { input: "" });
-  const empty = await commitTree(git, tree, { parents: [], message: "Nothing\n", sign: false });
+  const empty = await emptyCommit(git, "Nothing\n", false);
   return { head: (await git.resolve("HEAD^{commit}")) ?? empty, empty };
 }

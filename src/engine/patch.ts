@@ -26,7 +26,7 @@ function parse(output: string): Patch {
 
 export async function patchOf(folder: string, env: NodeJS.ProcessEnv, diff: Diff): Promise<Patch> {
   const { git } = await findRepository(folder, env);
-  const nothing = await git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" });
+  const nothing = await git.emptyTree();
   // Each file has versions of its own, since other tasks may have landed between a phase's commits.
   const ranges = new Map<string, Diff["files"]>();
   for (const file of diff.files) {

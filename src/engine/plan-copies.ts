@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import { isImported, type Problem } from "../core/plan.ts";
 import { describeProblem } from "../core/plan-faults.ts";
 import type { State } from "../core/state.ts";
 import type { EditedPlan, Outcomes } from "../core/steps.ts";
 import { writePlan } from "../formats/write-plan.ts";
-import { sourcesAt } from "../host/plan-files.ts";
+import { planFolder, sourcesAt } from "../host/plan-files.ts";
 import { type LoadedPlan, loadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { redactorOf } from "../host/slots/blueprint.ts";
@@ -15,10 +15,6 @@ import { refuseLinkedDocument, writeDocument } from "./documents.ts";
 
 const WARNINGS_KEPT = 20;
 const WATCH_MS = 500;
-
-function planFolder(path: string): string {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
-}
 
 export async function copyPlan(
   folder: RunFolder,

@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import type { State } from "../core/state.ts";
+import { readJson } from "../host/files.ts";
 import type { Repository } from "../host/git/repository.ts";
-import { readJson } from "../host/outsiders.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 
 interface Origin {

@@ -1,6 +1,5 @@
 // A run that begins with a request: a sentence, a PRD, or nothing yet.
-import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
+import { hash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
@@ -9,6 +8,8 @@ import type { StartOptions } from "../core/settings.ts";
 import { emptyPlan, quickPlan } from "../core/stages/intake.ts";
 import type { State } from "../core/state.ts";
 import { firstLines, oneLine } from "../core/text.ts";
+import { attempt } from "../host/attempt.ts";
+import { isFile } from "../host/files.ts";
 import { looksLikeFile, readPrd } from "../host/prd.ts";
 import { scanProject } from "../host/scan.ts";
 import { type Creation, createOrContinue } from "./create.ts";
@@ -17,14 +18,6 @@ export const LONGEST_GOAL = 20_000;
 const LONGEST_PATH = 4096;
 
 export { initRepository } from "../host/git/init.ts";
-
-function exists(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** Refuses bad input, and needs no repository: a front end calls it before it offers to create one. */
 export async function readRequest(
@@ -39,7 +32,7 @@ export async function readRequest(
     );
   if (quick && !text) throw new UserError("A quick task needs its text: say what to change.");
   const path = resolve(folder, text);
-  if (quick || !text || !(looksLikeFile(text) || (text.length < LONGEST_PATH && exists(path))))
+  if (quick || !text || !(looksLikeFile(text) || (text.length < LONGEST_PATH && attempt(() => isFile(path)))))
     return { goal: text, title: text };
   const { title, text: prd } = await readPrd(path);
   return { goal: firstLines(prd, 30, 1500), title, prd };
@@ -63,7 +56,7 @@ export async function start(
   const unplanned = runs.filter((run) => !run.ended && run.intake?.goal && run.approvedAt === undefined);
   const unfinished = unplanned.slice(0, 10).map((run) => `${run.run}: ${oneLine(run.plan.title)}`);
   // Named by its content, so that the same PRD finds its run again and an edited one does not.
-  const name = prd && `PRD-${createHash("sha256").update(prd).digest("hex").slice(0, 8)}.md`;
+  const name = prd && `PRD-${hash("sha256", prd).slice(0, 8)}.md`;
   const earlier = runs.find(
     (run: State) =>
       run.settings.subfolder === creation.subfolder && (run.research?.expiresAt ?? 0) > Date.now(),

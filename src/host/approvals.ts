@@ -2,7 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { readJson } from "./outsiders.ts";
+import { readJson } from "./files.ts";
 
 /** `allowed`: agents' actions. `commands`: set-up, checks and agents' programs, by their text. */
 type Kind = "allowed" | "commands";

@@ -1,7 +1,8 @@
 // Only a person steers a run. An agent, a check or a hook that Stepwell started may not.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../core/errors.ts";
+import { readJson } from "./files.ts";
 import type { Repository } from "./git/repository.ts";
 import { ancestors, isAlive, type ProcessIdentity } from "./identity.ts";
 
@@ -10,15 +11,6 @@ export const INSIDE_VARIABLE = "STEPWELL_INSIDE";
 
 export function processesFolder(repository: Repository): string {
   return join(repository.store, "processes");
-}
-
-/** Undefined if the file is gone, or was cut short by a kill. */
-export function readJson<Value>(path: string): Value | undefined {
-  try {
-    return JSON.parse(readFileSync(path, "utf8"));
-  } catch {
-    return undefined;
-  }
 }
 
 /** For a file that any program may have left: undefined too if it is too large, or a pipe that would never end. */

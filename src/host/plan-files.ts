@@ -1,4 +1,6 @@
 // Where a plan's files are: its sources, and the documents that its tool keeps beside them.
+
+import { statSync } from "node:fs";
 import { lstat, readdir, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
@@ -130,4 +132,9 @@ export async function documentsOf(
       await add(resolve(main, "..", name), 0);
   }
   return found;
+}
+
+/** `path` is a plan's file or its folder. */
+export function planFolder(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
 }

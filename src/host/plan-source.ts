@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import * as z from "zod";
@@ -11,7 +11,7 @@ import type { Source } from "../formats/markdown.ts";
 import { meaningOf } from "../formats/meaning.ts";
 import { readPlan } from "../formats/read-plan.ts";
 import { pathWithin } from "./paths.ts";
-import { documentsOf, phaseFiles, sourcesAt } from "./plan-files.ts";
+import { documentsOf, phaseFiles, planFolder, sourcesAt } from "./plan-files.ts";
 import { readTextFile } from "./text-file.ts";
 
 export interface LoadedPlan extends PlanReading {
@@ -72,7 +72,7 @@ export async function loadPlan(
   }
   // A problem must name its file, where the path that was given does not.
   if (!folder && main !== resolve(path)) {
-    const file = relative(folderOf(path), main).replaceAll(sep, "/");
+    const file = relative(planFolder(path), main).replaceAll(sep, "/");
     for (const problem of problems) problem.file = file;
   }
   // A plan with no title is named after its file, and a copy under another name means the same.
@@ -136,10 +136,6 @@ function nameOf(file: string): string {
   return folder || name;
 }
 
-function folderOf(path: string): string {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : dirname(path);
-}
-
 /** From the current folder, unless the path lies outside it. */
 function shown(path: string): string {
   const near = pathWithin(".", path);
@@ -148,7 +144,7 @@ function shown(path: string): string {
 
 /** The file of a problem in the plan at `path`, as a person would type it. */
 export function pathOfProblem(path: string, file: string | undefined): string {
-  return shown(file ? join(folderOf(path), file) : path);
+  return shown(file ? join(planFolder(path), file) : path);
 }
 
 /** One `file:line: severity: message` a line, which terminals make clickable. Errors come first. */

@@ -6,9 +6,9 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "./error-code.ts";
+import { readJson } from "./files.ts";
 import type { Repository } from "./git/repository.ts";
 import { identify, isAlive, ownIdentity, type ProcessIdentity } from "./identity.ts";
-import { readJson } from "./outsiders.ts";
 import { isWithin } from "./paths.ts";
 import { findProcesses } from "./process-details.ts";
 

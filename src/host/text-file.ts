@@ -1,4 +1,3 @@
-import { rmSync, writeFileSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { messageOf, UserError } from "../core/errors.ts";
 
@@ -24,10 +23,4 @@ export async function readTextFile(path: string, mostBytes: number): Promise<str
   } catch {
     throw notText;
   }
-}
-
-/** Writing over a file would follow a link left in its place, and makes ext4 flush it to the disk. */
-export function writeAnew(path: string, text: string): void {
-  rmSync(path, { force: true, recursive: true });
-  writeFileSync(path, text);
 }

@@ -12,9 +12,9 @@ import { agentSlots } from "../../host/slots/pool.ts";
 import {
   prepareSlot,
   projectFolder,
-  SetupFailure,
   type SlotUse,
   slotVariables,
+  unlessSetupFailed,
 } from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
 import { promptFolders } from "../ownership.ts";
@@ -75,10 +75,6 @@ export async function tryAgent(candidate: Candidate, trial: Trial): Promise<void
     const { ok, message, fix } = judge(candidate, await dispatch(agent, trial, slot, use));
     report({ subject, ok, message: clip(pool.blueprint.redact(message), 2000), ...(fix && { fix }) });
   });
-}
-
-function unlessSetupFailed(error: unknown): void {
-  if (!(error instanceof SetupFailure)) throw error;
 }
 
 async function dispatch(

@@ -1,5 +1,5 @@
 // Runs checks on a commit, in the slot that no agent touches.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -10,8 +10,8 @@ import { isRed } from "../../core/stages/commands.ts";
 import type { PlannedCheck } from "../../core/steps.ts";
 import { fromProject, fromTop } from "../../core/subfolder.ts";
 import { checkIsAbsent, missingProgram } from "../../host/detect/programs.ts";
+import { readJson } from "../../host/files.ts";
 import { Budget } from "../../host/log-budget.ts";
-import { readJson } from "../../host/outsiders.ts";
 import { runShell } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
 import {
@@ -168,7 +168,7 @@ class Runner {
   private key(command: string): string {
     const { state, pool } = this.context;
     const parts = [this.tree, command, state.settings.commands.setup, pool.blueprint.stamp];
-    return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 20);
+    return hash("sha256", JSON.stringify(parts)).slice(0, 20);
   }
 
   private observationFile(log: string): string {

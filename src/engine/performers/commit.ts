@@ -6,13 +6,13 @@ import { UserError } from "../../core/errors.ts";
 import { fingerprint } from "../../core/fingerprint.ts";
 import type { Unit } from "../../core/state.ts";
 import type { ImplementOutcome } from "../../core/steps.ts";
+import { writeAnew } from "../../host/files.ts";
 import { GitError } from "../../host/git/git.ts";
 import { requireUsableGit } from "../../host/git/repository.ts";
 import { signingFailure } from "../../host/git/trees.ts";
 import { runProgram } from "../../host/process.ts";
 import { CHECK_SLOT } from "../../host/slots/pool.ts";
 import { commandOptions, describeEnding, prepareSlot } from "../../host/slots/setup.ts";
-import { writeAnew } from "../../host/text-file.ts";
 import { type StepContext, slotUse, withLog } from "./context.ts";
 import type { Desk } from "./dispatch.ts";
 

@@ -11,8 +11,8 @@ import {
   prepareSlot,
   projectFolder,
   runSetup,
-  SetupFailure,
   slotVariables,
+  unlessSetupFailed,
 } from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
 import { type StepContext, slotUse, withLog } from "./context.ts";
@@ -77,9 +77,7 @@ export async function layOut(context: StepContext, { slot, log, base }: Desk, tr
   if (!setup || !changed.some((path) => affectsSetup(use.settings, path))) return;
   slot.expireSetup();
   // If the work broke set-up, mending that is the agent's job.
-  await runSetup(slot, use).catch((error) => {
-    if (!(error instanceof SetupFailure)) throw error;
-  });
+  await runSetup(slot, use).catch(unlessSetupFailed);
 }
 
 export async function dispatch<Of extends Role>(

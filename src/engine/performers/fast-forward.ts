@@ -4,9 +4,10 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync } f
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
+import { attempt } from "../../host/attempt.ts";
+import { readJson } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";
 import { changeRefs } from "../../host/git/repository.ts";
-import { readJson } from "../../host/outsiders.ts";
 import { clearStaleLocks, reftableLocks, whileLocking } from "../../host/stale-locks.ts";
 import type { StepContext } from "./context.ts";
 
@@ -44,7 +45,7 @@ export async function fastForward(context: StepContext, move: Move): Promise<voi
   const gitFolder = await git.text(["rev-parse", "--absolute-git-dir"]);
   const own = ["index", "HEAD", "ORIG_HEAD", "AUTO_MERGE"].map((name) => join(gitFolder, `${name}.lock`));
   const locks = [refLock, ...own, ...reftableLocks(gitFolder)];
-  const start = from ?? (await git.text(["mktree"], { input: "" }));
+  const start = from ?? (await git.emptyTree());
   const [changed, deleted, staged] = await Promise.all([
     git.changedFiles(start, to),
     git.fields(["ls-files", "-z", "--deleted"]),
@@ -132,11 +133,7 @@ async function unlikeIndex(git: Git, tree: string): Promise<Set<string>> {
 }
 
 function entryAt(git: Git, path: string): ReturnType<typeof lstatSync> {
-  try {
-    return lstatSync(join(git.cwd, path));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(join(git.cwd, path)));
 }
 
 /** Git removes a file before it writes the new one, so it may be missing, cut short or whole. */

@@ -79,9 +79,6 @@ async function takeUncommitted(
   paths: string[],
 ): Promise<Merge> {
   const parent = (await git.resolve("HEAD")) ?? tip;
-  const input = `${paths.join("\0")}\0`;
-  const tree = await withIndex(git, parent, (indexed) =>
-    indexed.call(["update-index", "--add", "--remove", "-z", "--stdin"], { input }),
-  );
+  const tree = await withIndex(git, parent, (indexed) => indexed.updateIndex(["--add", "--remove"], paths));
   return pickOnto(git, tip, { commit: await holdTree(git, tree, parent), parent });
 }

@@ -166,6 +166,17 @@ export class Git {
     return this.text(["rev-parse", "--verify", `${commit}^{tree}`]);
   }
 
+  /** Git knows it whether or not it is stored, so this writes nothing. */
+  emptyTree(): Promise<string> {
+    return this.text(["hash-object", "-t", "tree", "--stdin"], { input: "" });
+  }
+
+  /** `git update-index` for any number of paths. With none, no git is started. */
+  async updateIndex(flags: string[], paths: string[]): Promise<void> {
+    if (paths.length > 0)
+      await this.call(["update-index", ...flags, "-z", "--stdin"], { input: `${paths.join("\0")}\0` });
+  }
+
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
     return (await this.call(["merge-base", "--is-ancestor", ancestor, commit], { allow: [1] })).exit === 0;
   }

@@ -44,7 +44,7 @@ export async function initRepository(folder: string, env: NodeJS.ProcessEnv): Pr
     const leftOut = files.filter((file) => !isFitToCommit(join(folder, file)));
     const kept = files.filter((file) => !leftOut.includes(file));
     if (kept.length === 0) return { leftOut };
-    await git.call(["update-index", "--add", "-z", "--stdin"], { input: `${kept.join("\0")}\0` });
+    await git.updateIndex(["--add"], kept);
     await git.call(["commit", "--quiet", "--message", "Start the project"]);
     return { leftOut };
   } catch (error) {

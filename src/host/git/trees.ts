@@ -102,6 +102,11 @@ export async function commitTree(
   }
 }
 
+/** A commit with no files and no parent. */
+export async function emptyCommit(git: Git, message: string, sign: boolean): Promise<string> {
+  return commitTree(git, await git.text(["mktree"], { input: "" }), { parents: [], message, sign });
+}
+
 export async function readCommits(git: Git, commits: string[]): Promise<Map<string, CommitFacts>> {
   const args = [
     "log",

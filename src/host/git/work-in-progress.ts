@@ -13,8 +13,7 @@ async function lines(git: Git, args: string[]): Promise<string[]> {
 
 /** Staged and unstaged changes to tracked files. */
 export async function uncommittedStat(git: Git): Promise<string> {
-  const base =
-    (await git.resolve("HEAD")) ?? (await git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
+  const base = (await git.resolve("HEAD")) ?? (await git.emptyTree());
   // `git diff` would write the index when it finds a file that was only touched.
   const stat = await lines(git, ["-c", "core.quotePath=false", "diff-index", "-M", "--stat=120", base, "--"]);
   return stat.length > STAT_LINES ? (stat.at(-1) ?? "").trim() : stat.join("\n");

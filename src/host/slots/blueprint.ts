@@ -2,10 +2,11 @@
 import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isFile } from "../files.ts";
 import type { Repository } from "../git/repository.ts";
 import { secretsInFile } from "../secret-files.ts";
 import { createRedactor, type Redact, secretValues } from "../secrets.ts";
-import { type GitFolderPlan, isFile, planGitFolder } from "./git-folder.ts";
+import { type GitFolderPlan, planGitFolder } from "./git-folder.ts";
 
 export interface Blueprint extends GitFolderPlan {
   /** Untracked files that `.worktreeinclude` names. */

@@ -52,8 +52,7 @@ export async function dropOldSpellings(git: Git, hashBytes: number): Promise<voi
   const paths = await trackedPaths(git.cwd, hashBytes);
   const old = (await findRespelled(git.cwd, paths)).map(([tracked]) => tracked);
   const dropped = paths.filter((path) => old.some((each) => path === each || path.startsWith(`${each}/`)));
-  if (dropped.length > 0)
-    await git.call(["update-index", "--force-remove", "-z", "--stdin"], { input: `${dropped.join("\0")}\0` });
+  await git.updateIndex(["--force-remove"], dropped);
 }
 
 /** After a checkout, so that the next task does not inherit a rename. */

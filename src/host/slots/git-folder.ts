@@ -1,19 +1,10 @@
 // A slot is a repository of its own that borrows the user's objects, as `git clone --shared` makes.
 // It is written directly: that takes no process, and the same code mends whatever an agent did to it.
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { copyFile, isFile, writeAnew } from "../files.ts";
 import { listRefs, type Repository } from "../git/repository.ts";
 import { linkOnTheWay } from "../links.ts";
-import { writeAnew } from "../text-file.ts";
 
 /** Settings that reach other repositories, hold credentials, or describe the user's own checkout. */
 const NOT_TAKEN =
@@ -40,10 +31,6 @@ export interface GitFolderPlan {
 }
 
 type Setting = [key: string, value: string];
-
-export function isFile(path: string): boolean {
-  return !!statSync(path, { throwIfNoEntry: false })?.isFile();
-}
 
 function isOn(value: string | undefined): boolean {
   return value !== undefined && !/^(?:false|no|off|0|)$/i.test(value);
@@ -129,14 +116,6 @@ export async function planGitFolder({ git, common, root }: Repository): Promise<
         (isOn(git.env.GIT_LFS_SKIP_SMUDGE) || !!setting("filter.lfs.process")?.includes("--skip")),
     },
   };
-}
-
-/** Removes first, so that a link left in a file's place is never written through. */
-export function copyFile(from: string, to: string): void {
-  rmSync(to, { force: true, recursive: true });
-  if (!existsSync(from)) return;
-  mkdirSync(dirname(to), { recursive: true });
-  copyFileSync(from, to);
 }
 
 /** Leaves the git folder as planned, with `extra` written over that. `keepHooks` is for those that set-up installed. */

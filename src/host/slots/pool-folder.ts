@@ -1,13 +1,13 @@
 // Which slots are a repository's. They follow it when it is moved, since they may hold unsaved edits. A copy gets its own.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { readJson } from "../files.ts";
 import type { Repository } from "../git/repository.ts";
-import { readJson } from "../outsiders.ts";
 
 export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+  return hash("sha256", text).slice(0, 12);
 }
 
 function poolNamedIn(store: string): string | undefined {

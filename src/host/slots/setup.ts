@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../core/errors.ts";
@@ -33,6 +33,10 @@ export class SetupFailure extends Error {
   ) {
     super(output);
   }
+}
+
+export function unlessSetupFailed(error: unknown): void {
+  if (!(error instanceof SetupFailure)) throw error;
 }
 
 export function slotVariables(slot: Slot, base: string): Record<string, string> {
@@ -84,10 +88,7 @@ export function affectsSetup(settings: Pick<Settings, "commands" | "subfolder">,
 export async function prepareSlot(slot: Slot, commit: string, use: SlotUse): Promise<void> {
   const { setup, teardown } = use.settings.commands;
   const key =
-    slot.blueprint.stamp +
-    createHash("sha256")
-      .update(JSON.stringify([setup, teardown, use.settings.subfolder]))
-      .digest("hex");
+    slot.blueprint.stamp + hash("sha256", JSON.stringify([setup, teardown, use.settings.subfolder]));
   await slot.rescue();
   // What other commands made is not this set-up's output, and must not help a check to pass.
   if (slot.record.setup && slot.record.setup.key !== key) {

@@ -1,18 +1,10 @@
-import {
-  existsSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { FileChange } from "../../core/changes.ts";
 import { UserError } from "../../core/errors.ts";
 import { holdsSecret } from "../../core/inspection/faults.ts";
+import { copyFile, readJson, replaceJson, writeAnew } from "../files.ts";
 import { readChanges } from "../git/changes.ts";
 import { Git, PLAIN_INDEX } from "../git/git.ts";
 import { changeRefs, copyCommit, type Repository } from "../git/repository.ts";
@@ -20,14 +12,12 @@ import { holdTree } from "../git/trees.ts";
 import { endOrphans, identify } from "../identity.ts";
 import type { Lease } from "../lease.ts";
 import { linkOnTheWay } from "../links.ts";
-import { readJson } from "../outsiders.ts";
 import { findSecret } from "../secrets.ts";
 import { endStrays } from "../strays.ts";
-import { writeAnew } from "../text-file.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
 import { dateBack } from "./file-times.ts";
-import { buildGitFolder, copyFile } from "./git-folder.ts";
+import { buildGitFolder } from "./git-folder.ts";
 import { ignorePattern, listIgnored, type SetupOutput } from "./outputs.ts";
 import { despitePruning, forgetPrunedObjects } from "./pruning.ts";
 import { setSubmoduleEditsAside } from "./submodule-edits.ts";
@@ -102,10 +92,8 @@ export class Slot {
 
   remember(change: Partial<SlotRecord>): void {
     this.record = { ...this.record, ...change };
-    const path = join(this.place.state, "slot.json");
     mkdirSync(this.place.state, { recursive: true });
-    writeFileSync(`${path}.new`, JSON.stringify(this.record));
-    renameSync(`${path}.new`, path);
+    replaceJson(join(this.place.state, "slot.json"), this.record);
   }
 
   /** Set-up has to run again, though its output may stay. */
@@ -254,15 +242,8 @@ export class Slot {
     const { exit, stderr } = await this.git.call(add, { allow: [1] });
     const ignored = await listIgnored(this.git);
     const forced = evenIfIgnored.filter((path) => ignored.some((entry) => path.startsWith(entry)));
-    const { included } = this.blueprint;
-    if (forced.length > 0)
-      await this.git.call(["update-index", "--add", "-z", "--stdin"], {
-        input: `${forced.join("\0")}\0`,
-      });
-    if (included.length > 0)
-      await this.git.call(["update-index", "--force-remove", "-z", "--stdin"], {
-        input: `${included.join("\0")}\0`,
-      });
+    await this.git.updateIndex(["--add"], forced);
+    await this.git.updateIndex(["--force-remove"], this.blueprint.included);
     return {
       complaint: exit === 0 ? undefined : stderr.trim(),
       ignored: forced.length === 0 ? ignored : await listIgnored(this.git),

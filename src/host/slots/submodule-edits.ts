@@ -1,5 +1,5 @@
 // A commit holds only a submodule's pointer. Edits inside one are saved as a patch and taken out, so they are neither lost nor relied on.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -40,7 +40,7 @@ export async function setSubmoduleEditsAside(slot: Checkout, ref: string, redact
     const text = patch.toString();
     const safe = redact(text);
     mkdirSync(folder, { recursive: true });
-    const name = `${createHash("sha256").update(patch).digest("hex").slice(0, 8)}.patch`;
+    const name = `${hash("sha256", patch).slice(0, 8)}.patch`;
     writeFileAtomic.sync(join(folder, name), safe === text ? patch : safe);
   };
   for (const [path, commit] of await examine(slot, keep, true))
@@ -93,7 +93,7 @@ async function isPublished({ git, source }: Checkout, commit: string): Promise<b
 async function takeOutFiles(parent: Checkout, { cwd }: Git, keep: (patch: Buffer) => void): Promise<void> {
   rmSync(join(cwd, ".git"), { recursive: true, force: true });
   const git = parent.git.at(cwd).with([], { GIT_DIR: gitFolderOf(parent.git.cwd), GIT_WORK_TREE: cwd });
-  const nothing = await git.text(["mktree"], { input: "" });
+  const nothing = await git.emptyTree();
   const tree = await withIndex(git, nothing, (indexed) =>
     indexed.call(["add", "--all", "--ignore-errors"], { allow: [1] }),
   );

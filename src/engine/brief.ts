@@ -6,9 +6,9 @@ import type { State } from "../core/state.ts";
 import type { Repository } from "../host/git/repository.ts";
 import { RunFolder } from "../host/run-folder.ts";
 import type { ProjectOptions } from "./api.ts";
-import { promptFolders } from "./ownership.ts";
 import { resultFileBeside } from "./performers/by-hand.ts";
 import { artifactsOf } from "./performers/dispatch.ts";
+import { promptFolders } from "./prompt-folders.ts";
 
 export function briefFor(
   repository: Repository,

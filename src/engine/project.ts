@@ -6,7 +6,7 @@ import type { Request } from "../core/requests.ts";
 import type { RunOptions, StartOptions } from "../core/settings.ts";
 import { refuseUnknownTask } from "../core/stages/steering.ts";
 import type { State } from "../core/state.ts";
-import { oneLine, some } from "../core/text.ts";
+import { oneLine } from "../core/text.ts";
 import { isAtRest, type Presence, runView } from "../core/views/run.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
 import { findRepository, type Repository } from "../host/git/repository.ts";
@@ -18,8 +18,9 @@ import { findSubfolder } from "../host/project-folder.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
 import { sharedActivity } from "./activity.ts";
 import type { Change, Diff, DiffScope, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
-import type { Creation } from "./create.ts";
-import { Ledger } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
+import { Ledgers } from "./ledgers.ts";
+import type { Creation } from "./new-run.ts";
 import type { Session } from "./session.ts";
 import { watchRuns } from "./watcher.ts";
 
@@ -32,7 +33,7 @@ export async function openProject(folder: string, options: ProjectOptions): Prom
 
 class LocalProject implements Project {
   readonly root: string;
-  private readonly ledgers = new Map<string, Ledger>();
+  private readonly ledgers: Ledgers;
   private readonly sessions = new Map<string, Session>();
   private readonly listeners = new Set<(change: Change) => void>();
   private stopWatching?: () => void;
@@ -44,6 +45,7 @@ class LocalProject implements Project {
     private readonly options: ProjectOptions,
   ) {
     this.root = repository.root;
+    this.ledgers = new Ledgers(repository, (run, entries) => this.announce(run, entries));
   }
 
   private get subfolder(): string | undefined {
@@ -58,50 +60,10 @@ class LocalProject implements Project {
     for (const listener of this.listeners) listener({ run, entries });
   }
 
-  private ledgerAt(folder: RunFolder): Ledger {
-    const ledger =
-      this.ledgers.get(folder.run) ?? new Ledger(folder, (entries) => this.announce(folder.run, entries));
-    this.ledgers.set(folder.run, ledger);
-    return ledger;
-  }
-
-  private ledger(run?: string): Ledger {
-    const known = this.ledgers.get(run ?? "");
-    if (known) return known;
-    const folders = listRunFolders(this.repository);
-    const folder = run === undefined ? folders[0] : folders.find((each) => each.run === run);
-    if (folder) return this.ledgerAt(folder);
-    if (folders.length === 0)
-      throw new UserError("This repository has no runs yet. Start one by running a plan.");
-    throw new UserError(
-      `There is no run “${oneLine(run ?? "", 60)}”. The runs are ${some(
-        folders.map((each) => each.run),
-        10,
-      )}.`,
-    );
-  }
-
-  private state(run?: string): Promise<State> {
-    return this.ledger(run).read((state) => state);
-  }
-
-  /** One unreadable journal must not stop the other runs. */
-  private async states(except?: string): Promise<State[]> {
-    const folders = listRunFolders(this.repository).filter((folder) => folder.run !== except);
-    const states = await Promise.all(
-      folders.map((folder) =>
-        this.ledgerAt(folder)
-          .read((state) => state)
-          .catch(() => []),
-      ),
-    );
-    return states.flat();
-  }
-
   async list(): ReturnType<Project["list"]> {
     const listed: Awaited<ReturnType<Project["list"]>> = { runs: [], unreadable: [] };
     for (const folder of listRunFolders(this.repository)) {
-      await this.viewOf(this.ledgerAt(folder)).then(
+      await this.viewOf(this.ledgers.at(folder)).then(
         (view) => listed.runs.push(view),
         (error) => listed.unreadable.push({ run: folder.run, reason: messageOf(error) }),
       );
@@ -110,7 +72,7 @@ class LocalProject implements Project {
   }
 
   async view(run?: string): Promise<RunView> {
-    return this.viewOf(this.ledger(run));
+    return this.viewOf(this.ledgers.of(run));
   }
 
   private viewOf(ledger: Ledger): Promise<RunView> {
@@ -119,7 +81,7 @@ class LocalProject implements Project {
 
   async detail(run: string): ReturnType<Project["detail"]> {
     const { runDetail } = await import("../core/views/detail.ts");
-    const ledger = this.ledger(run);
+    const ledger = this.ledgers.of(run);
     return ledger.read((state) => runDetail(state, this.presence(ledger.folder)));
   }
 
@@ -131,24 +93,24 @@ class LocalProject implements Project {
   }
 
   private async stateWithTask(run: string | undefined, task: string | undefined): Promise<State> {
-    const state = await this.state(run);
+    const state = await this.ledgers.state(run);
     if (task !== undefined) refuseUnknownTask(state, task);
     return state;
   }
 
   async history(run?: string, task?: string): Promise<Entry[]> {
-    const entries = await this.ledger((await this.stateWithTask(run, task)).run).history();
+    const entries = await this.ledgers.of((await this.stateWithTask(run, task)).run).history();
     return entries.filter((entry) => task === undefined || entry.tasks.includes(task));
   }
 
   async readLog(run: string, log: string, lastBytes?: number): Promise<string> {
     if (!/^[\w-]+$/.test(log)) throw new UserError(`“${oneLine(log, 60)}” is not the name of a log.`);
-    return (await import("../host/log.ts")).readLog(this.ledger(run).folder.log(log), lastBytes);
+    return (await import("../host/log.ts")).readLog(this.ledgers.of(run).folder.log(log), lastBytes);
   }
 
   async report(run?: string): ReturnType<Project["report"]> {
     const { writeReport } = await import("./documents.ts");
-    const ledger = this.ledger(run);
+    const ledger = this.ledgers.of(run);
     return ledger.read((state) => writeReport(ledger.folder, state));
   }
 
@@ -170,7 +132,8 @@ class LocalProject implements Project {
     this.stopWatching ??= watchRuns(this.repository, (run) => {
       // Reading on announces the new entries. Whoever looks next is told if the journal is unreadable.
       if (!this.sessions.has(run))
-        this.state(run)
+        this.ledgers
+          .state(run)
           .catch(() => {})
           .finally(() => this.announce(run));
     });
@@ -183,7 +146,7 @@ class LocalProject implements Project {
   }
 
   async agents(): ReturnType<Project["agents"]> {
-    return (await import("../host/config.ts")).listAgents(this.folder, this.repository.git.env, {
+    return (await import("../host/agent-list.ts")).listAgents(this.folder, this.repository.git.env, {
       editor: !!this.options.languageModel,
     });
   }
@@ -193,7 +156,11 @@ class LocalProject implements Project {
   }
 
   async init(): ReturnType<Project["init"]> {
-    return (await import("../host/config.ts")).initConfig(this.root, this.repository.git.env, this.subfolder);
+    return (await import("../host/config-init.ts")).initConfig(
+      this.root,
+      this.repository.git.env,
+      this.subfolder,
+    );
   }
 
   private creation(): Creation {
@@ -203,7 +170,7 @@ class LocalProject implements Project {
       folder: this.here,
       subfolder: this.subfolder,
       editor: !!this.options.languageModel,
-      known: () => this.states(),
+      known: () => this.ledgers.states(),
     };
   }
 
@@ -221,7 +188,7 @@ class LocalProject implements Project {
   }
 
   private async takeUp(run: string, options: RunOptions): Promise<string> {
-    const { paused, ended, approvedAt, settings } = await this.state(run);
+    const { paused, ended, approvedAt, settings } = await this.ledgers.state(run);
     // These arise when an earlier run is taken up again.
     const lateYes = options.yes && approvedAt === undefined && !settings.preapproved;
     if (paused || ended || lateYes) await this.steer(run, { type: "resume", yes: options.yes, again: true });
@@ -234,7 +201,7 @@ class LocalProject implements Project {
     { signal = new AbortController().signal, stay = false }: DriveOptions = {},
   ): Promise<RunView> {
     refuseIfStartedByRun(this.repository);
-    const ledger = this.ledger(run);
+    const ledger = this.ledgers.of(run);
     const { own } = await import("./ownership.ts");
     let told = false;
     // A request can arrive just as the loop stops, so rest is judged again once the lock is given up.
@@ -242,7 +209,7 @@ class LocalProject implements Project {
       const drove = await this.withLock(ledger, () =>
         own({
           ...{ repository: this.repository, ledger, options: this.options, signal, stay },
-          otherRuns: () => this.states(run),
+          otherRuns: () => this.ledgers.states(run),
           onActivity: () => this.announce(run),
           onSession: (session) => (session ? this.sessions.set(run, session) : this.sessions.delete(run)),
         }),
@@ -287,11 +254,11 @@ class LocalProject implements Project {
     if (
       request.type === "answer" &&
       request.text &&
-      (await this.state(run)).gates.get(request.gate)?.kind === "goal"
+      (await this.ledgers.state(run)).gates.get(request.gate)?.kind === "goal"
     ) {
       (await import("./start.ts")).refuseFileAsGoal(request.text);
     }
-    const refusal = await this.hand(this.ledger(run), await this.completed(run, request));
+    const refusal = await this.hand(this.ledgers.of(run), await this.completed(run, request));
     if (refusal) throw new UserError(refusal);
   }
 
@@ -300,7 +267,7 @@ class LocalProject implements Project {
     const { withOwners } = await import("./review.ts");
     return {
       ...request,
-      comments: await withOwners(this.repository, await this.state(run), request.comments),
+      comments: await withOwners(this.repository, await this.ledgers.state(run), request.comments),
     };
   }
 
@@ -329,20 +296,20 @@ class LocalProject implements Project {
 
   async open(run?: string, task?: string): Promise<string> {
     const state = await this.stateWithTask(run, task);
-    return (await import("./afterwards.ts")).openResult(this.repository, state, task);
+    return (await import("./open.ts")).openResult(this.repository, state, task);
   }
 
   async openCheck(run: string, task: string, log?: string): ReturnType<Project["openCheck"]> {
     const state = await this.stateWithTask(run, task);
-    return (await import("./afterwards.ts")).openCheck(this.repository, state, task, log);
+    return (await import("./open.ts")).openCheck(this.repository, state, task, log);
   }
 
   async clean(run?: string): ReturnType<Project["clean"]> {
     refuseIfStartedByRun(this.repository);
-    const all = await this.states();
-    return (await import("./afterwards.ts")).clean(
+    const all = await this.ledgers.states();
+    return (await import("./clean.ts")).clean(
       this.repository,
-      run === undefined ? all : [await this.state(run)],
+      run === undefined ? all : [await this.ledgers.state(run)],
       all,
     );
   }

@@ -12,8 +12,8 @@ import { replaceJournal, salvageJournal } from "../host/journal-salvage.ts";
 import { tryLease } from "../host/lease.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
+import { recordOf } from "../host/slots/place.ts";
 import { Pool } from "../host/slots/pool.ts";
-import { recordOf } from "../host/slots/slot.ts";
 import { clearStaleLocks, packedRefsLocks, whileLocking } from "../host/stale-locks.ts";
 import { fold } from "./ledger.ts";
 

@@ -12,7 +12,7 @@ import { attempt } from "../host/attempt.ts";
 import { isFile } from "../host/files.ts";
 import { looksLikeFile, readPrd } from "../host/prd.ts";
 import { scanProject } from "../host/scan.ts";
-import { type Creation, createOrContinue } from "./create.ts";
+import { type Creation, createOrContinue } from "./new-run.ts";
 
 export const LONGEST_GOAL = 20_000;
 const LONGEST_PATH = 4096;

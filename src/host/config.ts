@@ -1,9 +1,7 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { messageOf, UserError } from "../core/errors.ts";
+import { join } from "node:path";
+import { UserError } from "../core/errors.ts";
 import { commandsOf } from "../core/listings.ts";
 import {
-  type AgentSpec,
   type Check,
   DEFAULT_LIMITS,
   DEFAULT_TASK_BUDGET,
@@ -16,10 +14,7 @@ import { oneLine } from "../core/text.ts";
 import {
   agentsIn,
   chooseAgents,
-  defaultAgentName,
   type FrontEnd,
-  knownAgents,
-  missingAgentProgram,
   OUTSIDE_EDITOR,
   refuseMissingAgents,
 } from "./config-agents.ts";
@@ -29,10 +24,9 @@ import { refuseSecrets } from "./config-secrets.ts";
 import { type Detection, detect } from "./detect/index.ts";
 import { DEFAULT_CACHES } from "./detect/paths.ts";
 import { missingProgram } from "./detect/programs.ts";
-import { presetOf } from "./presets.ts";
 import { CONFIG_PATH } from "./project-folder.ts";
 
-const DEFAULT_JOBS = 4;
+export const DEFAULT_JOBS = 4;
 
 type ProjectRunOptions = RunOptions & Pick<Settings, "subfolder">;
 
@@ -151,68 +145,4 @@ function risksOf(settings: Settings, database: string | undefined): string[] {
   return [
     `${database} names a database, and no command uses STEPWELL_SLOT, so tasks that run at once would share it. Run with --jobs 1, or give each slot a database of its own.`,
   ];
-}
-
-export interface ListedAgent {
-  name: string;
-  title: string;
-  installed: boolean;
-  /** The shell command that installs a built-in agent. */
-  install?: string;
-}
-
-/** The agents that `--agent` can name, and the one used when it names none. */
-export async function listAgents(
-  root: string,
-  env: NodeJS.ProcessEnv,
-  frontEnd: FrontEnd = OUTSIDE_EDITOR,
-): Promise<{ known: ListedAgent[]; default?: string }> {
-  const { config } = await readConfig(root);
-  const usable = [...knownAgents(config).values()].filter(({ kind }) => kind !== "editor" || frontEnd.editor);
-  const known = await Promise.all(
-    usable.map(async (agent) => ({
-      name: agent.name,
-      title: titleOf(agent),
-      installed: !(await missingAgentProgram(agent, env)),
-      install: presetOf(agent)?.install,
-    })),
-  );
-  return { known, default: await defaultAgentName(config, env, frontEnd) };
-}
-
-function titleOf(agent: AgentSpec): string {
-  const title = agent.kind === "editor" ? "The editor's chat model" : (presetOf(agent)?.title ?? agent.name);
-  return agent.kind !== "command" && agent.model ? `${title} (${agent.model})` : title;
-}
-
-/** Writes what detection finds. An empty list is left out, as it would switch detection off. */
-export async function initConfig(
-  root: string,
-  env: NodeJS.ProcessEnv,
-  subfolder?: string,
-): Promise<{ path: string; text: string }> {
-  const { commands, profile, sharedDatabase } = await detect(root, subfolder);
-  const checks = commands.checks.map((check) => (check.report ? check : check.command));
-  const config: Config = {
-    version: 1,
-    agent: await defaultAgentName({}, env, OUTSIDE_EDITOR),
-    setup: commands.setup.length > 0 ? commands.setup : undefined,
-    checks: checks.length > 0 ? checks : undefined,
-    jobs: sharedDatabase ? 1 : DEFAULT_JOBS,
-    profile,
-  };
-  const path = join(root, subfolder ?? "", CONFIG_PATH);
-  const text = `${JSON.stringify(config, undefined, 2)}\n`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, text, { flag: "wx" });
-  } catch (error) {
-    const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === "EEXIST" && syscall === "open")
-      throw new UserError(`${CONFIG_PATH} exists already. Edit it, or delete it to start again.`);
-    throw new UserError(
-      `Cannot write ${CONFIG_PATH}: ${messageOf(error)}. Check that .stepwell is a folder that you can write to.`,
-    );
-  }
-  return { path, text };
 }

@@ -8,7 +8,9 @@ import {
   DEFAULT_TIMEOUTS,
   type RunOptions,
 } from "../../src/core/settings.ts";
-import { initConfig, listAgents, resolveSettings } from "../../src/host/config.ts";
+import { listAgents } from "../../src/host/agent-list.ts";
+import { resolveSettings } from "../../src/host/config.ts";
+import { initConfig } from "../../src/host/config-init.ts";
 import { envWith, folderWith } from "../support/folder.ts";
 
 const NODE = { "package.json": '{"scripts":{"test":"jest"},"dependencies":{"a":"1"}}' };

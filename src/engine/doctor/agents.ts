@@ -17,7 +17,7 @@ import {
   unlessSetupFailed,
 } from "../../host/slots/setup.ts";
 import type { Slot } from "../../host/slots/slot.ts";
-import { promptFolders } from "../ownership.ts";
+import { promptFolders } from "../prompt-folders.ts";
 import { type Finding, failed, inSlot, NOT_CONFIRMED, passed, type Trial } from "./trial.ts";
 
 export interface Candidate {

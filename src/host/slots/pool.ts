@@ -6,8 +6,9 @@ import { tryLease, waitForLease } from "../lease.ts";
 import { INSIDE_VARIABLE, processesFolder } from "../outsiders.ts";
 import { ownerVariable } from "../strays.ts";
 import { type Blueprint, drawBlueprint } from "./blueprint.ts";
+import { recordOf, type SlotPlace } from "./place.ts";
 import { claimPoolFolder, digest } from "./pool-folder.ts";
-import { recordOf, Slot, type SlotPlace } from "./slot.ts";
+import { Slot } from "./slot.ts";
 
 /** No agent ever works here. Its lease is the right to run checks. */
 export const CHECK_SLOT = "slot-0";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { FileChange } from "../../core/changes.ts";
 import { UserError } from "../../core/errors.ts";
 import { holdsSecret } from "../../core/inspection/faults.ts";
-import { copyFile, readJson, replaceJson, writeAnew } from "../files.ts";
+import { copyFile, readJson, writeAnew } from "../files.ts";
 import { readChanges } from "../git/changes.ts";
 import { Git, PLAIN_INDEX } from "../git/git.ts";
 import { changeRefs, copyCommit, type Repository } from "../git/repository.ts";
@@ -18,44 +18,11 @@ import type { Blueprint } from "./blueprint.ts";
 import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
 import { dateBack } from "./file-times.ts";
 import { buildGitFolder } from "./git-folder.ts";
-import { ignorePattern, listIgnored, type SetupOutput } from "./outputs.ts";
+import { ignorePattern, listIgnored } from "./outputs.ts";
+import { recordOf, type SlotPlace, type SlotRecord, saveRecord } from "./place.ts";
 import { despitePruning, forgetPrunedObjects } from "./pruning.ts";
 import { setSubmoduleEditsAside } from "./submodule-edits.ts";
 import { type Checkout, layTree } from "./submodules.ts";
-
-export interface SlotRecord {
-  /** Whose edits are in the folder, and so must be saved before it is reset. */
-  holder?: { ref: string; base: string };
-  /** Tells the folder from a later one of the same name. */
-  identity?: string;
-  setup?: SetupOutput & {
-    key: string;
-    /** Absent when set-up has to run again, though its output may stay. */
-    commit?: string;
-
-    /** The git config as set-up left it: husky, for one, sets the path of its hooks there. */
-    config: string;
-    teardown: string[];
-    /** Of the project that it was for. Projects of one repository share its slots. */
-    subfolder?: string;
-  };
-}
-
-export interface SlotPlace {
-  name: string;
-  number: number;
-  folder: string;
-  /** Beside the checkout, out of the reach of `git clean`. */
-  state: string;
-  /** Names the process at work in the slot. */
-  processFile: string;
-  /** Outside the pool, so that deleting the pool lets no second step in. */
-  lease: string;
-}
-
-export function recordOf(place: SlotPlace): SlotRecord {
-  return readJson(join(place.state, "slot.json")) ?? {};
-}
 
 export class SlotLost extends Error {
   constructor(folder: string) {
@@ -92,8 +59,7 @@ export class Slot {
 
   remember(change: Partial<SlotRecord>): void {
     this.record = { ...this.record, ...change };
-    mkdirSync(this.place.state, { recursive: true });
-    replaceJson(join(this.place.state, "slot.json"), this.record);
+    saveRecord(this.place, this.record);
   }
 
   /** Set-up has to run again, though its output may stay. */

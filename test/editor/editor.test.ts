@@ -391,7 +391,17 @@ inEditor("the packaged extension in the real editor", () => {
   step("the in-host suite passes in this editor too", async () => {
     const other = createRepository({ "plan.md": notesPlan("In the host", ["Write inside", "inside.md"]) });
     onTestFinished(other.remove);
-    await editor.runInHost(other.root);
+    // An editor of its own, because trust can be turned off only for all of a server's windows.
+    const trusting = await startEditor({
+      ...{ programs, repository: other, vsixes: [path.join(repository.scratch, "stepwell.vsix")] },
+      ...{ settings: { "stepwell.agentCommand": project.agentCommand }, args: ["--disable-workspace-trust"] },
+    });
+    try {
+      await trusting.page.close();
+      await trusting.runInHost(other.root);
+    } finally {
+      await trusting.stop();
+    }
     expect(other.exists("notes/inside.md")).toBe(true);
   });
 

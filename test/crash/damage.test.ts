@@ -7,7 +7,7 @@ import { openProject } from "../../src/engine/project.ts";
 import { DamagedJournal, openJournal, readJournal } from "../../src/host/journal.ts";
 import { encodeAll, JOURNAL_VERSION } from "../../src/host/journal-record.ts";
 import { salvageJournal } from "../../src/host/journal-salvage.ts";
-import { scratchFolder } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
 import { installedCli } from "../support/installed-cli.ts";
 import { NO_BAD_FILE, RESOURCES, scenario } from "../support/scenario.ts";
 
@@ -23,7 +23,7 @@ const finished = () =>
 
 /** Returns a function that puts the repository and its slots back as they are now. */
 function keep({ repo }) {
-  const copy = scratchFolder();
+  const copy = folderWith();
   const places = [repo.root, repo.home].map((folder) => [folder, path.join(copy, path.basename(folder))]);
   for (const [folder, kept] of places) fs.cpSync(folder, kept, { recursive: true });
   return () => {
@@ -78,7 +78,7 @@ test(
 );
 
 test("any one flipped bit is reported at its line, and salvage keeps every other record", async () => {
-  const file = path.join(scratchFolder(), "journal.jsonl");
+  const file = path.join(folderWith(), "journal.jsonl");
   const version = SMALL.indexOf("}") - 1;
   for (let at = 0; at < SMALL.length; at++) {
     const line = SMALL.subarray(0, at).filter((byte) => byte === 10).length + 1;
@@ -106,7 +106,7 @@ test.each([
   ["swapped", [0, 1, 3, 2, 4], /line 3 /],
   ["all that is left", [0], /line 2 /],
 ])("a line that is %s is reported with its place", async (_, order, place) => {
-  const [file, lines] = [path.join(scratchFolder(), "journal.jsonl"), String(SMALL).split(/(?<=\n)/)];
+  const [file, lines] = [path.join(folderWith(), "journal.jsonl"), String(SMALL).split(/(?<=\n)/)];
   fs.writeFileSync(file, order.map((at) => lines[at]).join(""));
   const error = await readJournal(file).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(DamagedJournal);
@@ -115,7 +115,7 @@ test.each([
 });
 
 test("zeros that reach into a record before the last are damage, not a torn write", async () => {
-  const file = path.join(scratchFolder(), "journal.jsonl");
+  const file = path.join(folderWith(), "journal.jsonl");
   const last = SMALL.lastIndexOf("\n", -2);
   fs.writeFileSync(file, Buffer.from(SMALL).fill(0, last - 30, last + 30));
   await expect(readJournal(file)).rejects.toThrow("damaged at line 4 ");

@@ -12,7 +12,7 @@ import { readJournal } from "../../src/host/journal.ts";
 import { killTree } from "../../src/host/kill-tree.ts";
 import { isWithin } from "../../src/host/paths.ts";
 import { findProcesses } from "../../src/host/process-details.ts";
-import { scratchFolder } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
 import { critical, finds, RESOURCES, stage } from "../support/scenario.ts";
 import { leaveWorkInProgress } from "../support/work-in-progress.ts";
 
@@ -62,7 +62,7 @@ const RESULT = { "1.txt": "one\n", "2.txt": "two\n", "fixed.txt": "fixed\n", "sh
 
 /** The engine and the driver as one file, in which every step passes through `inStep`. */
 export async function bundleDriver() {
-  const outfile = path.join(scratchFolder(), "driver.cjs");
+  const outfile = path.join(folderWith(), "driver.cjs");
   const contents = `import { perform as real } from "../../src/engine/performers/index.ts";
     import { inStep } from "./points.js";
     export const perform = (step, context) => inStep(step, context, () => real(step, context));`;

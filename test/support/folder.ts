@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 /** A folder with these files, removed when the test ends. A file that starts with `#!` is executable. */
 export function folderWith(files: Record<string, string | Uint8Array> = {}): string {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "stepwell-test-")));
-  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
   for (const [name, content] of Object.entries(files)) {
     const file = path.join(root, name);
     fs.mkdirSync(path.dirname(file), { recursive: true });

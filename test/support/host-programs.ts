@@ -1,12 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { onTestFinished } from "vitest";
+import { folderWith } from "./folder.ts";
 
 export interface Program {
   child: ChildProcessWithoutNullStreams;
@@ -15,16 +14,9 @@ export interface Program {
   kill(): Promise<void>;
 }
 
-/** A folder that is removed when the test ends. */
-export function scratchFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "stepwell-host-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
-  return folder;
-}
-
 /** Bundles a program whose imports are relative to `src/host`, and returns its path. */
 export function hostProgram(source: string): string {
-  const outfile = join(scratchFolder(), "program.mjs");
+  const outfile = join(folderWith(), "program.mjs");
   const resolveDir = fileURLToPath(new URL("../../src/host", import.meta.url));
   buildSync({
     stdin: { contents: source, resolveDir },

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { failureExcerpt, failureLines, filesNamedIn, fingerprint } from "../../src/core/fingerprint.ts";
-import { scratchFolder } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
 
 const newIn = (after: string, before: string): string[] =>
   failureLines(after).filter((line) => !failureLines(before).includes(line));
@@ -43,7 +43,7 @@ test("different values, tests and files are different failures", () => {
 
 test.each(["tap", "spec"])("under node's %s reporter only a newly failing test adds a line", (reporter) => {
   const run = (...tests: string[]): string => {
-    const cwd = scratchFolder();
+    const cwd = folderWith();
     const cases = tests.map((name) => `test("${name}", () => assert.ok(${name.startsWith("good")}));`);
     writeFileSync(
       join(cwd, "a.test.mjs"),

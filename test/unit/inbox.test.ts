@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ownIdentity } from "../../src/host/identity.ts";
 import { sendToInbox, serveInbox } from "../../src/host/inbox.ts";
-import { hostProgram, scratchFolder, startProgram } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
+import { hostProgram, startProgram } from "../support/host-programs.ts";
 
 const SENDER = `import { sendToInbox } from "./inbox.ts";
   const sending = sendToInbox(process.argv[2], "from afar", () => true);
@@ -23,7 +24,7 @@ function serve(folder: string): unknown[] {
 }
 
 test("each request is handled once, in order, and its sender hears the outcome", async () => {
-  const folder = join(scratchFolder(), "inbox");
+  const folder = join(folderWith(), "inbox");
   const handled = serve(folder);
   const requests = [{ kind: "pause" }, "refuse", "throw"];
   expect(await Promise.all(requests.map((request) => sendToInbox(folder, request, alive)))).toEqual([
@@ -35,7 +36,7 @@ test("each request is handled once, in order, and its sender hears the outcome",
 });
 
 test("a request from another process waits for the owner to start serving", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const sender = startProgram([hostProgram(SENDER), folder]);
   await sender.nextLine();
   const handled = serve(folder);
@@ -43,7 +44,7 @@ test("a request from another process waits for the owner to start serving", asyn
 });
 
 test("a request is never acted on once its owner or its sender has gone, nor is rubbish", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   let polls = 0;
   expect(await sendToInbox(folder, "withdrawn", () => polls++ < 2)).toEqual({ delivered: false });
   const sender = startProgram([hostProgram(SENDER), folder]);
@@ -56,7 +57,7 @@ test("a request is never acted on once its owner or its sender has gone, nor is 
 });
 
 test("a request whose owner died handling it is not handled again, and its sender stops waiting", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const program = hostProgram(`import { serveInbox } from "./inbox.ts";
     serveInbox(process.argv[2], () => new Promise(() => console.log("taken")));`);
   const owner = startProgram([program, folder]);
@@ -71,7 +72,7 @@ test("a request whose owner died handling it is not handled again, and its sende
 });
 
 test("stopping waits for the request in hand", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   let serving = true;
   const stop = serveInbox(folder, async () => {
     await Promise.resolve();
@@ -82,7 +83,7 @@ test("stopping waits for the request in hand", async () => {
 });
 
 test("a request that is too large is refused by its sender, and not read by the owner", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const handled = serve(folder);
   const request = "x".repeat(16 * 2 ** 20);
   await expect(sendToInbox(folder, request, alive)).rejects.toThrow("larger than 16 MiB");

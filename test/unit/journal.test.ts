@@ -4,11 +4,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/core/errors.ts";
 import { createJournal, openJournal, readJournal } from "../../src/host/journal.ts";
-import { hostProgram, scratchFolder, startProgram } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
+import { hostProgram, startProgram } from "../support/host-programs.ts";
 
 /** A journal with one record for each event, and the end after each. */
 async function journalOf(first: string, ...rest: string[]): Promise<{ path: string; ends: number[] }> {
-  const path = join(scratchFolder(), "runs/a/journal.jsonl");
+  const path = join(folderWith(), "runs/a/journal.jsonl");
   await createJournal(path, 0, [first]);
   const { end } = await readJournal(path);
   const journal = await openJournal<string>(path, end);
@@ -32,7 +33,7 @@ test("what was appended is read back in order, from the start or from any end", 
 });
 
 test("of two creators one wins, and the other leaves nothing behind", async () => {
-  const path = join(scratchFolder(), "journal.jsonl");
+  const path = join(folderWith(), "journal.jsonl");
   const outcomes = await Promise.allSettled([createJournal(path, 1, ["a"]), createJournal(path, 2, ["b"])]);
   expect(outcomes.filter((outcome) => outcome.status === "rejected")).toMatchObject([
     { reason: { code: "EEXIST" } },
@@ -73,7 +74,7 @@ test("an edited last record is damage, not a torn write", async () => {
 });
 
 test("a newer format is refused and left as it is", async () => {
-  const path = join(scratchFolder(), "journal.jsonl");
+  const path = join(folderWith(), "journal.jsonl");
   writeFileSync(path, '{"version":2}\nanything');
   await expect(readJournal(path)).rejects.toThrow("newer Stepwell");
   await expect(openJournal(path, 0)).rejects.toBeInstanceOf(UserError);

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { leaseHolder, tryLease, waitForLease } from "../../src/host/lease.ts";
-import { hostProgram, scratchFolder, startProgram } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
+import { hostProgram, startProgram } from "../support/host-programs.ts";
 
 const never = new AbortController().signal;
 /** Tries each path that it is sent, keeps what it gets, and says whether it did. */
@@ -20,7 +21,7 @@ async function take(taker: ReturnType<typeof startProgram>, path: string, at = 0
 }
 
 test("a lease has one holder, even within a process, and a late release frees nobody else's", () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const path = join(folder, "lock");
   const first = tryLease(path);
   expect([leaseHolder(path)?.pid, tryLease(path)]).toEqual([process.pid, undefined]);
@@ -32,7 +33,7 @@ test("a lease has one holder, even within a process, and a late release frees no
 });
 
 test("age never breaks a lease, and its owner's death wakes a waiter", async () => {
-  const path = join(scratchFolder(), "new/lock");
+  const path = join(folderWith(), "new/lock");
   const owner = startProgram([hostProgram(TAKER)]);
   await take(owner, path);
   for (const name of ["", ...readdirSync(path)]) utimesSync(join(path, name), 0, 0);
@@ -43,7 +44,7 @@ test("age never breaks a lease, and its owner's death wakes a waiter", async () 
 });
 
 test("of the processes that race for a dead owner's lease, exactly one wins", async () => {
-  const [folder, program] = [scratchFolder(), hostProgram(TAKER)];
+  const [folder, program] = [folderWith(), hostProgram(TAKER)];
   const paths = Array.from({ length: 400 }, (_, round) => join(folder, `lock-${round}`));
   const dead = startProgram([program]);
   for (const path of paths) await take(dead, path);
@@ -57,7 +58,7 @@ test("of the processes that race for a dead owner's lease, exactly one wins", as
 });
 
 test("processes that take turns never overlap", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const program =
     hostProgram(`import { mkdirSync, rmdirSync } from "node:fs"; import { tryLease } from "./lease.ts";
     const [path, inside] = process.argv.slice(2);
@@ -73,7 +74,7 @@ test("processes that take turns never overlap", async () => {
 });
 
 test("a kill at any moment leaves the lease takeable", async () => {
-  const path = join(scratchFolder(), "lock");
+  const path = join(folderWith(), "lock");
   const program = hostProgram(`import { writeSync } from "node:fs"; import { tryLease } from "./lease.ts";
     tryLease(process.argv[2]).release(); writeSync(1, "ready\\n");
     for (;;) tryLease(process.argv[2]).release();`);
@@ -87,7 +88,7 @@ test("a kill at any moment leaves the lease takeable", async () => {
 });
 
 test("waiters take the first free path, in order of arrival, and one that gave up takes none", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const paths = [join(folder, "a"), join(folder, "b")];
   const [a, b] = [await waitForLease(paths, never), await waitForLease(paths, never)];
   expect([a.path, b.path]).toEqual(paths);

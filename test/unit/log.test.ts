@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compressLog, openLog, readLog } from "../../src/host/log.ts";
 import { createRedactor } from "../../src/host/secrets.ts";
-import { scratchFolder } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
 
 const token = `${"gh"}p_${"q7Rb2Zk9Lw4T".repeat(3)}`;
 const key = ["BEGIN", "END"]
@@ -20,7 +20,7 @@ async function logged(path: string, pieces: string[]): Promise<string> {
 }
 
 test("secrets are redacted however the writes split them", async () => {
-  const folder = scratchFolder();
+  const folder = folderWith();
   const text = `one ${token}\ntwo\n${key}\nthree open sesame 42`;
   let run = 0;
   const property = fc.asyncProperty(fc.array(fc.nat(text.length), { maxLength: 30 }), async (cuts) => {
@@ -34,12 +34,12 @@ test("secrets are redacted however the writes split them", async () => {
 
 test("secrets are redacted in a line too long to hold back", async () => {
   const text = `${token} open sesame 42 😀 `.repeat(10_000);
-  const written = await logged(join(scratchFolder(), "a.log"), text.match(/.{1,999}/g) ?? []);
+  const written = await logged(join(folderWith(), "a.log"), text.match(/.{1,999}/g) ?? []);
   expect(written === "[redacted] [redacted] 😀 ".repeat(10_000)).toBe(true);
 });
 
 test("a huge log keeps its start and its end", async () => {
-  const path = join(scratchFolder(), "new/folder/a.log");
+  const path = join(folderWith(), "new/folder/a.log");
   const log = openLog(path, redact);
   log.write("first\n");
   for (let piece = 0; piece < 300; piece++) log.write(`${"-".repeat(99)}\n`.repeat(1000));
@@ -55,7 +55,7 @@ test("a huge log keeps its start and its end", async () => {
 });
 
 test("a log appends, and reads the same once compressed", async () => {
-  const path = join(scratchFolder(), "a.log");
+  const path = join(folderWith(), "a.log");
   expect(await readLog(path)).toBe("");
   await logged(path, ["one\n"]);
   await logged(path, ["two\n"]);

@@ -5,10 +5,10 @@ import { killTree } from "../../src/host/kill-tree.ts";
 import { openLog } from "../../src/host/log.ts";
 import { findProgram, type RunOptions, runProgram, runShell } from "../../src/host/process.ts";
 import { createRedactor } from "../../src/host/secrets.ts";
-import { scratchFolder } from "../support/host-programs.ts";
+import { folderWith } from "../support/folder.ts";
 
 function options(overrides: Partial<RunOptions> = {}): RunOptions {
-  const cwd = scratchFolder();
+  const cwd = folderWith();
   const log = openLog(join(cwd, "log"), createRedactor(["open-sesame"]));
   onTestFinished(() => log.close());
   const signal = new AbortController().signal;
@@ -45,7 +45,7 @@ test("what cannot start exits 127, with the reason in the log", async () => {
   const missing = options();
   expect((await runProgram("stepwell-no-such-program", [], missing)).exit).toBe(127);
   expect(missing.log.tail()).toMatch(/stepwell-no-such-program.*ENOENT/);
-  const nowhere = options({ cwd: join(scratchFolder(), "gone") });
+  const nowhere = options({ cwd: join(folderWith(), "gone") });
   expect((await runShell("exit 0", nowhere)).exit).toBe(127);
   expect(nowhere.log.tail()).toContain("does not exist");
   expect((await runShell("exit\0", options())).exit).toBe(127);
@@ -77,7 +77,7 @@ test("a callback that throws ends the program and rejects", async () => {
 
 test("findProgram searches the given PATH only", async () => {
   expect(await findProgram("node", { PATH: dirname(process.execPath) })).toMatch(/node(\.exe)?$/i);
-  expect(await findProgram("node", { PATH: scratchFolder() })).toBeUndefined();
+  expect(await findProgram("node", { PATH: folderWith() })).toBeUndefined();
   expect(await findProgram("node", {})).toBeUndefined();
 });
 

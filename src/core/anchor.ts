@@ -25,7 +25,7 @@ export interface AnchorFailure {
 }
 
 /** All that a fresh context is told. Its size does not grow with the run. */
-interface CommonAnchor {
+export interface CommonAnchor {
   run: string;
   /** Where the agent starts, from the top of the repository. */
   subfolder?: string;
@@ -98,7 +98,7 @@ export interface AdvisorAnchor extends CommonAnchor {
 }
 
 /** What the roles before approval know of the request. */
-interface Brief extends CommonAnchor {
+export interface Brief extends CommonAnchor {
   scan?: Scan;
   /** The PRD is always in the file; `text` is set when it is short enough for the prompt. */
   prd?: { path: string; text?: string };

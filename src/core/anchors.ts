@@ -3,6 +3,7 @@ import type {
   AdvisorAnchor,
   AnchorFailure,
   AnchorTask,
+  CommonAnchor,
   DebuggerAnchor,
   ImplementerAnchor,
   ReviewerAnchor,
@@ -66,7 +67,11 @@ function decisionsFor(state: State, units: Unit[]): { id: string; summary: strin
   return [...chosen].map(({ id, summary }) => ({ id, summary }));
 }
 
-export function common(state: State, step: Step, artifacts: string[]) {
+export function common(
+  state: State,
+  step: Step,
+  artifacts: string[],
+): Omit<CommonAnchor, "stage" | "nextRole" | "rules" | "mustNot" | "expectedOutput"> {
   const units = step.units.map((id) => unitOf(state, id));
   const phase = state.phases.get(step.phase ?? (units[0] ? leadTask(units[0]).phase : Number.NaN))?.phase;
   return {

@@ -1,6 +1,7 @@
 // What the roles that come before the work are told.
 import type {
   AnalystAnchor,
+  Brief,
   PlannerAnchor,
   ResearcherAnchor,
   ResearchNotes,
@@ -18,7 +19,11 @@ export interface Papers {
   prd?: AnalystAnchor["prd"];
 }
 
-function brief(state: State, step: Step, { artifacts, prd }: Papers) {
+function brief(
+  state: State,
+  step: Step,
+  { artifacts, prd }: Papers,
+): Omit<Brief, "stage" | "nextRole" | "expectedOutput"> {
   const { intake } = state;
   const shared = common(state, step, artifacts);
   const answers = (intake?.questions ?? []).flatMap(({ question, answer }) =>

@@ -22,7 +22,8 @@ export function readJson<Value>(path: string): Value | undefined {
 }
 
 /** Readers see the old value or the new one. Only for a file with one writer, and that a power cut may lose. */
-export function replaceJson(path: string, value: unknown, draft = `${path}.new`): void {
+export function replaceJson(path: string, value: unknown): void {
+  const draft = `${path}.new`;
   writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
   renameSync(draft, path);
 }

@@ -16,6 +16,7 @@ import {
 import { join, parse } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../core/errors.ts";
+import { attempt } from "./attempt.ts";
 import { awakeNow } from "./awake-clock.ts";
 import { explainWrite } from "./disk.ts";
 import { isAlive, ownIdentity, type ProcessIdentity } from "./identity.ts";
@@ -165,13 +166,4 @@ function post(letter: Letter, draft: string, path: string): void {
 function read(path: string): Letter | undefined {
   const letter = attempt(() => readBoundedJson<Partial<Letter> | null>(path, LARGEST_LETTER));
   return typeof letter?.sender?.pid === "number" ? (letter as Letter) : undefined;
-}
-
-/** Any file here can vanish at any moment, and the owner must outlive that. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }

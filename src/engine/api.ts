@@ -63,7 +63,7 @@ export interface FileVersion {
 
 /**
  * The one API behind every front end. Bad input is a `UserError`, and has changed nothing.
- * Where `run` is optional, the latest run is meant.
+ * Where `run` is optional, the latest run is meant: in a subfolder's project, its own if it has any.
  */
 export interface Project {
   /** The top of the user's checkout. */

@@ -39,6 +39,13 @@ export class Ledgers {
     );
   }
 
+  /** The latest run of the project in that subfolder, if it has any. */
+  async latestIn(subfolder: string | undefined): Promise<string | undefined> {
+    for (const folder of subfolder ? listRunFolders(this.repository) : [])
+      if (await this.at(folder).read(({ settings }) => settings.subfolder === subfolder)) return folder.run;
+    return undefined;
+  }
+
   state(run?: string): Promise<State> {
     return this.of(run).read((state) => state);
   }

@@ -72,7 +72,12 @@ class LocalProject implements Project {
   }
 
   async view(run?: string): Promise<RunView> {
-    return this.viewOf(this.ledgers.of(run));
+    return this.viewOf(await this.ledgerMeant(run));
+  }
+
+  /** In one project, a command that names no run must not deliver or cancel another's. */
+  private async ledgerMeant(run: string | undefined): Promise<Ledger> {
+    return this.ledgers.of(run ?? (await this.ledgers.latestIn(this.subfolder)));
   }
 
   private viewOf(ledger: Ledger): Promise<RunView> {
@@ -93,7 +98,7 @@ class LocalProject implements Project {
   }
 
   private async stateWithTask(run: string | undefined, task: string | undefined): Promise<State> {
-    const state = await this.ledgers.state(run);
+    const state = await (await this.ledgerMeant(run)).read((each) => each);
     if (task !== undefined) refuseUnknownTask(state, task);
     return state;
   }
@@ -110,7 +115,7 @@ class LocalProject implements Project {
 
   async report(run?: string): ReturnType<Project["report"]> {
     const { writeReport } = await import("./documents.ts");
-    const ledger = this.ledgers.of(run);
+    const ledger = await this.ledgerMeant(run);
     return ledger.read((state) => writeReport(ledger.folder, state));
   }
 

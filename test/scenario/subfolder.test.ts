@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { DEFAULT_TIMEOUTS } from "../../src/core/settings.ts";
 import { fromProject, fromTop } from "../../src/core/subfolder.ts";
+import { openProject } from "../../src/engine/project.ts";
 import { detect } from "../../src/host/detect/index.ts";
 import { findRepository } from "../../src/host/git/repository.ts";
 import { findSubfolder } from "../../src/host/project-folder.ts";
@@ -11,7 +12,7 @@ import { drawBlueprint } from "../../src/host/slots/blueprint.ts";
 import { Pool } from "../../src/host/slots/pool.ts";
 import { prepareSlot, tearDown } from "../../src/host/slots/setup.ts";
 import { createRepository } from "../support/repository.ts";
-import { breaksSum, mendsSum, SUM_PROJECT, scenario, stage, writes } from "../support/scenario.ts";
+import { breaksSum, mendsSum, RESOURCES, SUM_PROJECT, scenario, stage, writes } from "../support/scenario.ts";
 
 const inApp = (files) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`apps/web app/${name}`, text]));
@@ -199,4 +200,16 @@ test("a script above the project that tests only what changed is run again over 
     tasks: { 1: writes("case", "test ! -e bad"), 2: { requires: "1", does: writes("bad") } },
   });
   expect(run.gates).toEqual(["audit"]);
+});
+
+test("with no run named, a project means its own latest, and the top means the repository's", async () => {
+  const run = await (await stage({ openAt: "one", tasks: { a: {} } })).create();
+  const open = (folder) => {
+    fs.mkdirSync(path.join(run.repo.root, folder), { recursive: true });
+    return openProject(path.join(run.repo.root, folder), { resources: RESOURCES, env: run.repo.env });
+  };
+  const later = await (await open("two")).create(run.plan, run.options);
+  const meant = async (folder) => (await (await open(folder)).view()).run;
+  expect([await meant("one"), await meant("two"), await meant("")]).toEqual([run.id, later, later]);
+  expect([later === run.id, (await run.project.history())[0].run]).toEqual([false, run.id]);
 });

@@ -5,14 +5,14 @@ const limits = { testTimeout: 120_000, hookTimeout: 120_000 };
 export default defineConfig({
   test: {
     projects: [
-      // Most of these wait on other processes, so every core can take a file.
+      // Most of these wait on other processes, so there are more files at once than cores.
       {
         test: {
           ...limits,
           name: "headless",
           include: ["test/**/*.test.ts"],
           exclude: ["test/editor/**", "**/node_modules/**"],
-          maxWorkers: "100%",
+          maxWorkers: "150%",
           sequence: { groupOrder: 0 },
         },
       },

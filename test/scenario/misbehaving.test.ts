@@ -192,7 +192,7 @@ test("an implementer that rewrites another task's check ends at a gate", async (
   expect([run.gates, run.landed()]).toEqual([["changed-tests"], ["1"]]);
 });
 
-test("an implementer that removes its whole folder has changed nothing", async () => {
+test("an implementer that removes its whole folder lands no deletion, and spends no retry", async () => {
   const run = await scenario({ tasks: { 1: 'rm -rf "$PWD"' } });
-  expect([run.gate.question.includes("changed nothing"), run.landed()]).toEqual([true, []]);
+  expect([run.gates, run.landed(), run.task("1").lastFailure]).toEqual([["fault"], [], null]);
 });

@@ -1,9 +1,9 @@
 import { CONTEXT_WARNING } from "../core/settings.ts";
 import { firstLines } from "../core/text.ts";
+import { CONTEXT_CRITICAL } from "../core/views/criteria.ts";
 import type { Dispatch } from "./port.ts";
 import { TOOL_NAME } from "./submission.ts";
 
-const CRITICAL = 0.2;
 /** With less, the next brief alone could make it low, and it would hand over with nothing done. */
 const WORTH_CONTINUING = 0.55;
 
@@ -33,7 +33,7 @@ export class ContextHealth {
 
   /** There is no room to write a note first. */
   get critical(): boolean {
-    return this.low && this.#least < CRITICAL;
+    return this.low && this.#least < CONTEXT_CRITICAL;
   }
 
   get worthContinuing(): boolean {

@@ -11,6 +11,7 @@ import { createRun } from "../core/stages/approval.ts";
 import type { State } from "../core/state.ts";
 import { fromTop } from "../core/subfolder.ts";
 import { oneLine, some } from "../core/text.ts";
+import { isDelivered } from "../core/views/criteria.ts";
 import { Approvals } from "../host/approvals.ts";
 import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
@@ -85,7 +86,7 @@ async function findOrCreate(
   const undelivered = (run: State): boolean =>
     !!run.imported &&
     run.ended?.outcome === "completed" &&
-    !(run.delivery?.ok && run.delivery.how !== "keep") &&
+    !isDelivered(run) &&
     refs.has(`refs/heads/${run.branch}`) &&
     !merged.has(`refs/heads/${run.branch}`);
   const earlier = runs.filter(

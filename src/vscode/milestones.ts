@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { isDelivered } from "../core/views/criteria.ts";
 import type { RunView } from "../core/views/types.ts";
-import { isDelivered } from "./standing.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The context keys that tick the walkthrough's steps in package.json. */

@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import { isDelivered } from "../core/views/criteria.ts";
 import type { RunView } from "../core/views/types.ts";
 
 /** A run's mode, reduced to what picks its icon and its actions. */
@@ -14,10 +15,6 @@ export function standingOf(view: RunView): Standing {
 
 export function hasEnded(view: RunView): boolean {
   return ["completed", "failed", "cancelled"].includes(standingOf(view));
-}
-
-export function isDelivered({ delivery }: RunView): boolean {
-  return !!delivery?.ok && delivery.how !== "keep";
 }
 
 export function standingWord(view: RunView): string {

@@ -1,12 +1,10 @@
 import { t } from "@vscode/l10n";
+import { CONTEXT_CRITICAL } from "../core/views/criteria.ts";
 import type { RunView } from "../core/views/types.ts";
 import { standingOf, standingWord, summaryOf } from "./standing.ts";
 import { tooltip } from "./tree/tooltips.ts";
 import { contextText, percent, usageLines } from "./usage.ts";
 import { facts, labelled, listText, questionsText, sentences } from "./words.ts";
-
-/** With less than this left, a context is replaced at once, with no handover note. */
-const CRITICAL = 0.2;
 
 export interface StatusLook {
   icon: string;
@@ -33,7 +31,7 @@ export function statusLook(views: RunView[]): StatusLook {
       inChat ? t`continue in chat` : gates > 0 && questionsText(gates),
       low && t`context ${percent(lowest)} left`,
     ),
-    tone: lowest < CRITICAL ? "error" : low || gates > 0 ? "warning" : undefined,
+    tone: lowest < CONTEXT_CRITICAL ? "error" : low || gates > 0 ? "warning" : undefined,
   };
 }
 
@@ -57,6 +55,8 @@ function warningText({ tasks, remaining }: NonNullable<RunView["contextWarning"]
     tasks.length > 0
       ? t`The agent on ${listText(tasks)} got down to ${left} of its context.`
       : t`An agent got down to ${left} of its context.`,
-    remaining < CRITICAL ? t`A fresh one goes on at once.` : t`A fresh one goes on from its handover note.`,
+    remaining < CONTEXT_CRITICAL
+      ? t`A fresh one goes on at once.`
+      : t`A fresh one goes on from its handover note.`,
   );
 }

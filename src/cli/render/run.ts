@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import { shortCommit } from "../../core/text.ts";
+import { isDelivered } from "../../core/views/criteria.ts";
 import type { RunView, TaskView } from "../../core/views/types.ts";
 import { hasEnded } from "../exit.ts";
 import { color } from "../output.ts";
@@ -78,7 +79,7 @@ function taskList(view: RunView, all: boolean): string[] {
 
 function suggestions(view: RunView): Suggestion[] {
   if (view.mode === "completed") {
-    if (view.delivery?.ok && view.delivery.how !== "keep") return [[["clean"], t`remove what is merged`]];
+    if (isDelivered(view)) return [[["clean"], t`remove what is merged`]];
     return [
       [["report"], t`read what was proved`],
       [["diff"], t`read the changes`],

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import { showDiff } from "../review/diff.ts";
 import { chooseAgent } from "./agent.ts";
 import { approveAiSpec, openAiSpecState, takeOverAiSpec } from "./ai-spec.ts";
 import { answer } from "./answer.ts";
@@ -9,7 +10,7 @@ import { tryExample } from "./example.ts";
 import { clean, deliver, openResult } from "./finish.ts";
 import { registerGuarded } from "./guarded.ts";
 import { optimisePlan, runPlan } from "./run-plan.ts";
-import { showDiff, showLog, showReport } from "./show.ts";
+import { showLog, showReport } from "./show.ts";
 import { quickTask, start, startFromPrd } from "./start.ts";
 import { amend, cancel, pause, replan, resume, retry, sendNote, skip, undo } from "./steer.ts";
 import { handBack, takeOver, takeOverInChat } from "./take-over.ts";

@@ -9,8 +9,6 @@ import { parseId } from "../target.ts";
 import type { Command } from "./context.ts";
 import { pickRun } from "./pick.ts";
 
-export { showDiff } from "../review/diff.ts";
-
 const LOG_ICONS: Record<Entry["tone"], string> = {
   info: "output",
   good: "output",

@@ -31,7 +31,7 @@ export interface Row {
 }
 
 export const SPINNER: Icon = ["loading~spin", "charts.blue"];
-export const PASSED: Icon = ["pass-filled", "testing.iconPassed"];
+const PASSED: Icon = ["pass-filled", "testing.iconPassed"];
 export const FAILED: Icon = ["error", "testing.iconFailed"];
 export const WARNING: Icon = ["warning", "list.warningForeground"];
 export const HELD: Icon = ["person", "list.warningForeground"];

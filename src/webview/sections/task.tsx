@@ -47,7 +47,11 @@ function Part({ title, children }: { title: string; children: ComponentChildren 
   );
 }
 
-function List(props: { title: string; items: string[]; children: (item: string) => ComponentChildren }) {
+function List(props: {
+  title: string;
+  items: string[];
+  children: (item: string) => ComponentChildren;
+}): JSX.Element | null {
   if (props.items.length === 0) return null;
   return (
     <Part title={props.title}>

@@ -30,7 +30,7 @@ async function overMcp(trial: Trial, timings: Timings, use: (call: Call) => Prom
   const { root, env } = trial.repository;
   const client = new Client({ name: "bench", version: "1" }, { capabilities: { elicitation: {} } });
   client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: {} }));
-  const args = [trial.cli, "mcp", ...trial.flags];
+  const args = [trial.cli, "mcp"];
   const timed = async <Result>(name: string, work: () => Promise<Result>): Promise<Result> => {
     const start = performance.now();
     const result = await work();

@@ -7,7 +7,7 @@ import { largeRuns } from "./large.ts";
 import { instantAgainstPeer, unevenAgainstPeer } from "./peer.ts";
 import { coreCosts } from "./scale.ts";
 import { chainGaps, randomGraphs, realPlans, slowCheck } from "./schedule.ts";
-import { heading, row } from "./table.ts";
+import { heading, millis, row } from "./table.ts";
 
 export interface Setting {
   cli: string;
@@ -16,13 +16,26 @@ export interface Setting {
   /** Installs the peer, and returns its script. */
   peer(): string;
   installAgents(): void;
-  editor(): Promise<Record<string, number>>;
+  editor(): Promise<EditorFigures>;
+}
+
+type Spread = Record<"median" | "p95" | "max", number>;
+
+interface EditorFigures {
+  activation: Spread;
+  visible: Record<"status" | "tree", Spread>;
+  blocked: Record<"starting" | "streaming", number>;
 }
 
 async function editorFigures({ editor }: Setting): Promise<void> {
-  const figures = await editor();
-  heading("In the editor", "Figure");
-  for (const [name, value] of Object.entries(figures)) row(name, JSON.stringify(value));
+  const { activation, visible, blocked } = await editor();
+  const spread = ({ median, p95, max }: Spread): string[] => [median, p95, max].map(millis);
+  heading("In the editor", "Median", "95th percentile", "Most");
+  row("Activation", ...spread(activation));
+  row("A change shows in the status item", ...spread(visible.status));
+  row("A change shows in the tree", ...spread(visible.tree));
+  row("Host blocked, while 8 agents stream", "", "", millis(blocked.streaming));
+  row("Host blocked, while the plan is read and the run starts", "", "", millis(blocked.starting));
 }
 
 const MEASUREMENTS: Record<string, (setting: Setting) => Promise<void>> = {

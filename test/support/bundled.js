@@ -6,11 +6,15 @@ import { pathToFileURL } from "node:url";
 import { buildCli } from "../../scripts/build.js";
 import { installMissing, root } from "../../scripts/install.js";
 
-/** Test helpers find their neighbours from their own place, which bundling would lose. */
+/** Test helpers and Playwright find their neighbours from their own place, which bundling would lose. */
 const ownPlaces = {
   name: "own-places",
   setup(build) {
-    build.onLoad({ filter: /[\\/]test[\\/]\w+[\\/][\w-]+\.[jt]s$/ }, ({ path: file }) => {
+    build.onResolve({ filter: /^playwright-core$/ }, () => ({
+      path: import.meta.resolve("playwright-core"),
+      external: true,
+    }));
+    build.onLoad({ filter: /[\\/](?:test[\\/]\w+|scripts)[\\/][\w-]+\.[jt]s$/ }, ({ path: file }) => {
       const meta = JSON.stringify({ url: pathToFileURL(file), dirname: path.dirname(file) });
       return { contents: fs.readFileSync(file, "utf8").replaceAll("import.meta", `(${meta})`), loader: "ts" };
     });

@@ -12,7 +12,7 @@ import { answerEnvironment } from "./stages/environment.ts";
 import { answerYourStep } from "./stages/imported.ts";
 import { answerGoal, answerQuestion, answerRequirements, answerRoleFailed } from "./stages/intake.ts";
 import { answerFault, answerPermission } from "./stages/interruptions.ts";
-import { refuseIfOver } from "./stages/lifecycle.ts";
+import { refuseIfOver, stop } from "./stages/lifecycle.ts";
 import { answerNewCommands } from "./stages/new-commands.ts";
 import { answerOutage } from "./stages/outages.ts";
 import { answerPhase } from "./stages/phases.ts";
@@ -86,6 +86,6 @@ export function answer(turn: Turn, request: Extract<Request, { type: "answer" }>
     throw new Refusal("bad-answer", `The option “${option.id}” needs text: ${option.text.prompt}.`);
 
   turn.emit({ type: "gate-closed", id, option: option.id, ...(text && { text }) });
-  if (option.id === STOP.id) turn.emit({ type: "run-ended", outcome: "failed", stoppedAt: gate });
+  if (option.id === STOP.id) stop(turn, gate);
   else HANDLERS[gate.kind](turn, { gate, option: option.id, text });
 }

@@ -100,6 +100,8 @@ export class Observer {
 
   private checkEdits({ input, step }: Cause): void {
     if (step?.kind !== "implement" || input.outcome.ending.kind !== "unavailable") return;
+    // Degraded mode may have taken the task in that same turn, and goes on from its first task's edits only.
+    if (this.copy.unitOfTask.get(step.units[0])?.id !== step.units[0]) return;
     const kept = this.copy.units.get(step.units[0])?.work?.commit;
     hold(kept === input.outcome.change?.work.commit, "an outage keeps the edits so far", step.units[0]);
   }

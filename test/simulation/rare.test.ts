@@ -337,3 +337,48 @@ test("a second look at a moved branch is called off once the user has decided ab
 
   expect(next(world.state).map(({ kind }) => kind)).toEqual(["adopt"]);
 });
+
+test("stopping a run calls off the taking of someone else's commits, since it may then move its branch", () => {
+  const moved = { theirs: "theirs", summary: "" };
+  const world = new World(SHAPES.wide(1), settingsWith(), (step) => ({
+    ms: 1,
+    report:
+      step.kind === "adopt"
+        ? { type: "stall", step: step.id, stall: { message: "It broke." } }
+        : { type: "outcome", step: step.id, outcome: { moved, findings: [] } },
+  })).run();
+  answer(world, "branch-moved", "accept");
+  answer(world, "fault", "stop");
+
+  expect([...world.state.steps.values()].map(({ step }) => step.kind)).toEqual([]);
+});
+
+test("a task that is undone while a replan waits does not take up a check that was never shown", () => {
+  const plan = SHAPES.wide(1);
+  const edited = { ...plan, tasks: [{ ...plan.tasks[0], verify: ["unseen"] }] };
+  const outcomeOf = (step) =>
+    ({
+      plan: {
+        ending: { kind: "result", result: { plan: "Its text.", routes: [] } },
+        ...{ usage: { dispatches: 1, minutes: 0 }, log: step.id },
+        reading: { plan: edited, items: [], problems: [] },
+      },
+      prepare: { work: { commit: step.id, parent: step.tip }, files: [], conflicts: [] },
+      "read-plan": {},
+      "write-plan": { path: "plan.md", digest: "1" },
+    })[step.kind];
+  const world = new World(plan, settingsWith({ review: false }), (step, state, now) =>
+    outcomeOf(step)
+      ? { ms: 1, report: { type: "outcome", step: step.id, outcome: outcomeOf(step) } }
+      : smooth(step, state, now),
+  ).run();
+  world.request({ type: "replan", text: "Check it." });
+  while (world.advance());
+  expect(gatesOf(world.state, "replan")[0].detail).not.toContain("unseen");
+  world.request({ type: "undo", task: "t1" });
+  while (world.advance());
+  expect(world.state.units.get("t1").commits).toEqual([]);
+  answer(world, "replan", "accept");
+
+  expect(world.state.tasks.get("t1").verify).toEqual([]);
+});

@@ -119,12 +119,14 @@ function askUnsound(turn: Turn, draft: Draft): void {
 function offer(turn: Turn, plan: Plan, risks: string[]): void {
   const { state, t } = turn;
   if (state.approvedAt === undefined) return adoptPlan(turn, plan, risks);
-  // New commands come with a new plan, so not even `--yes` approves it.
+  // New commands come with a new plan, so not even `--yes` approves it. It is kept as it is shown: a task
+  // that is undone before the answer must not take up an edit that was ignored.
+  const revised = revise(state, plan);
   turn.emit({
     type: "plan-drafted",
-    draft: { ...(state.planning?.draft as Draft), plan, warnings: risks, dropped: [] },
+    draft: { ...(state.planning?.draft as Draft), plan: revised, warnings: risks, dropped: [] },
   });
-  const changes = differences(state, revise(state, plan));
+  const changes = differences(state, revised);
   turn.ask({
     kind: "replan",
     question: t`The planner has rewritten the rest of the plan. Follow it?`,

@@ -42,6 +42,12 @@ export function askAgain(turn: Turn, { id: _, ...gate }: Gate): void {
   turn.ask(gate);
 }
 
+/** A run that has ended may move its branch, so commits that were being taken from it are asked about again. */
+export function stop(turn: Turn, gate: Gate): void {
+  for (const { id, kind } of openSteps(turn.state)) if (kind === "adopt") turn.callOff(id);
+  turn.emit({ type: "run-ended", outcome: "failed", stoppedAt: gate });
+}
+
 export function cancel(turn: Turn): void {
   const { state } = turn;
   if (state.ended?.outcome !== "failed") refuseIfOver(turn);

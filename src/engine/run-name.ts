@@ -31,13 +31,10 @@ export async function claimFolder(
   for (let number = 1; ; number++) {
     const folder = new RunFolder(repository, number === 1 ? slugOf(title) : `${slugOf(title)}-${number}`);
     const branch = `refs/heads/stepwell/${folder.run}`;
-    if (
-      [...refs.keys()].some(
-        (ref) => ref === branch || ref.startsWith(`${branch}/`) || ref === `${folder.refs}/tip`,
-      )
-    )
-      continue;
+    if ([...refs.keys()].some((ref) => ref === branch || ref.startsWith(`${branch}/`))) continue;
     if (existsSync(folder.journal) || existsSync(folder.logs)) continue;
+    // With its folder gone, that ref may be all that holds an earlier run's work.
+    if (refs.has(`${folder.refs}/tip`) && !existsSync(folder.path)) continue;
     try {
       // Whatever is there was left by a creation that was cut short.
       await rm(folder.path, { recursive: true, force: true });

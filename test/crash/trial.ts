@@ -31,7 +31,7 @@ else echo "${line}" > ${file}; : > "$flag"; fi
 `;
 const firstOrLater = (first, later) =>
   `${ARRIVES}if [ "$STEPWELL_ATTEMPT" = 1 ]; then ${first}else ${later}fi\n${LINGERS}`;
-const AFTER_ONE_LANDS = `until grep -q '"type":"landed"' "$PROJECT/.git/stepwell/runs/demo/journal.jsonl"; do sleep 0.1; done\n`;
+const AFTER_ONE_LANDS = `until grep -q '"type":"landed"' "$PROJECT"/.git/stepwell/runs/*/journal.jsonl; do sleep 0.1; done\n`;
 
 const SPEC = {
   files: { "shared.txt": "base\n", "old.txt": "old\n" },

@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
+import { openProject } from "../../src/engine/project.ts";
 import { identify, isAlive } from "../../src/host/identity.ts";
 import { installedCli } from "../support/installed-cli.ts";
 import {
@@ -10,6 +12,7 @@ import {
   finds,
   hangs,
   NO_BAD_FILE,
+  RESOURCES,
   raises,
   stage,
   until,
@@ -127,4 +130,19 @@ test("one process drives a run: a second follows it, and hands its requests over
   const following = run.drive();
   await run.project.steer(run.id, { type: "cancel" });
   expect([(await following).mode, await owner, run.calls().length]).toEqual(["cancelled", false, 1]);
+});
+
+test("a creation that was cut short leaves its name free, and a run whose folder was removed does not", async () => {
+  const run = await stage({ tasks: { 1: writes("a") } });
+  const folder = path.join(run.repo.root, ".git/stepwell/runs/demo");
+  await run.create();
+  fs.rmSync(path.join(folder, "journal.jsonl"));
+  const create = async () =>
+    (await openProject(run.repo.root, { resources: RESOURCES, env: run.repo.env })).create(
+      run.plan,
+      run.options,
+    );
+  expect(await create()).toBe("demo");
+  fs.rmSync(folder, { recursive: true });
+  expect(await create()).toBe("demo-2");
 });

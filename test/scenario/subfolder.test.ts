@@ -12,7 +12,16 @@ import { drawBlueprint } from "../../src/host/slots/blueprint.ts";
 import { Pool } from "../../src/host/slots/pool.ts";
 import { prepareSlot, tearDown } from "../../src/host/slots/setup.ts";
 import { createRepository } from "../support/repository.ts";
-import { breaksSum, mendsSum, RESOURCES, SUM_PROJECT, scenario, stage, writes } from "../support/scenario.ts";
+import {
+  breaksSum,
+  finds,
+  mendsSum,
+  RESOURCES,
+  SUM_PROJECT,
+  scenario,
+  stage,
+  writes,
+} from "../support/scenario.ts";
 
 const inApp = (files) =>
   Object.fromEntries(Object.entries(files).map(([name, text]) => [`apps/web app/${name}`, text]));
@@ -212,4 +221,17 @@ test("with no run named, a project means its own latest, and the top means the r
   const meant = async (folder) => (await (await open(folder)).view()).run;
   expect([await meant("one"), await meant("two"), await meant("")]).toEqual([run.id, later, later]);
   expect([later === run.id, (await run.project.history())[0].run]).toEqual([false, run.id]);
+});
+
+test("a finding gets git's name for its file, from wherever the reviewer named it", async () => {
+  const names = ["app/a.js", "a.js", "./a.js", "/slot/app/a.js", "C:\\slot\\app\\a.js", "other/a.js"];
+  const run = await scenario({
+    openAt: "app",
+    tasks: { 1: writes("a.js") },
+    reviewer: finds(...names.map((file) => ({ severity: "minor", file, message: file }))),
+  });
+  expect(run.task("1").findings.map(({ file }) => file)).toEqual([
+    ...Array(5).fill("app/a.js"),
+    "other/a.js",
+  ]);
 });

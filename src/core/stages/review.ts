@@ -2,6 +2,7 @@ import { isImported } from "../plan.ts";
 import type { Finding, ResultOf } from "../results.ts";
 import { declaredFiles, type PhaseState, phaseOf, type State, type Unit, unitOf } from "../state.ts";
 import type { Outcomes, Step } from "../steps.ts";
+import { fromTop } from "../subfolder.ts";
 import { type AnswerHandler, STOP, type Turn } from "../turn.ts";
 import { clearOrAsk } from "./clearance.ts";
 import { agentFor, available, wasOut } from "./outages.ts";
@@ -78,7 +79,10 @@ export function onReviewed(turn: Turn, step: Step<"review">, { ending, log }: Ou
   const batch = step.units.map((id) => unitOf(state, id));
   const byUnit = new Map(batch.map((unit) => [unit, [] as Finding[]]));
   const loose: Finding[] = [];
-  for (const finding of result.findings.map((each) => ({ ...each, commit: step.commit }))) {
+  const changed = batch.flatMap((unit) => unit.attempt?.files ?? []);
+  for (const found of result.findings) {
+    const finding = { ...found, commit: step.commit };
+    if (found.file) finding.file = fileMeant(state, changed, found.file);
     const unit = ownerOf(state, batch, finding);
     if (unit) byUnit.set(unit, [...(byUnit.get(unit) ?? []), finding]);
     else loose.push(finding);
@@ -96,6 +100,15 @@ export function onReviewed(turn: Turn, step: Step<"review">, { ending, log }: Ou
   }
   if (step.phase !== undefined)
     onDirectionJudged(turn, phaseOf(state, step.phase), step.askDirection, result, loose);
+}
+
+/** Git's name for a changed file that a reviewer named from the project's folder, or by its full path in a slot. */
+function fileMeant({ settings }: State, changed: string[], written: string): string {
+  const path = written.replaceAll("\\", "/").replace(/^(?:\.\/)+/, "");
+  const readings = /^(?:[a-z]:)?\//i.test(path)
+    ? path.split("/").map((_, index, parts) => parts.slice(index).join("/"))
+    : [path, fromTop(settings, path)];
+  return readings.find((reading) => changed.includes(reading)) ?? written;
 }
 
 /** A critical finding always lands on someone: an unnamed one must not slip through. */

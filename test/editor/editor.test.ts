@@ -3,6 +3,8 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { packageExtension } from "../../scripts/package.js";
 import { leaseHolder } from "../../src/host/lease.ts";
+import { SHAPES } from "../simulation/shapes.ts";
+import { record, smoothRun } from "../support/recorded-runs.ts";
 import { createRepository } from "../support/repository.ts";
 import { startEditor } from "./editor.js";
 import { createProject, MARKUP, notesPlan, riggedGit, timesUnder } from "./project.js";
@@ -431,6 +433,14 @@ inEditor("the packaged extension in the real editor", () => {
     await ui.toast("“Elsewhere” is complete").waitFor();
     expect(repository.git("-C", second, "show", "stepwell/elsewhere:notes/there.md")).toContain("Notes");
     expect(repository.git("branch", "--list", "stepwell/elsewhere")).toBe("");
+
+    // The extension hears of an added folder before it hears whether that is trusted.
+    await record(other, "halted", smoothRun({ ...SHAPES.chain(1), title: "Halted" }, 1));
+    const before = timesUnder(other.root);
+    repository.write({ [workspace]: JSON.stringify({ folders: [...folders, { path: other.root }] }) });
+    await ui.confirm("Yes");
+    await ui.toast("“Halted” was interrupted. Resume it?").waitFor();
+    expect(timesUnder(other.root)).toEqual(before);
   });
 
   step(

@@ -32,6 +32,7 @@ inEditor("a user who has just installed the extension", () => {
     await ui.screenshot("walkthrough");
     await step("Run the example").getByRole("button", { name: "Try the Example" }).click();
     await ui.lens("Approve").waitFor();
+    expect(await ui.page.getByRole("tab", { name: /^Walkthrough/ }).count()).toBe(1);
 
     await ui.page.reload();
     await ui.row("Run “Checkout”").click();

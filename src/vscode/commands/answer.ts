@@ -41,7 +41,8 @@ export const answer: Command = async (context, subject, clicked, where) => {
   if (!option && (gate.detail.trim() || gate.advice)) await showGatePage(open);
   option ??= await pickOption(gate);
   if (!option || !(await answerGate(context, open, option.id))) return;
-  if (isIntake(gate) || gate.kind === "before-implementation") await interview(context, target);
+  if (isIntake(gate) || ["agents", "before-implementation"].includes(gate.kind))
+    await interview(context, target);
 };
 
 /** Asks for the option's text, if it takes one. False if the user gave up there. */

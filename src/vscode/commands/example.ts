@@ -17,6 +17,8 @@ const LAST_EXAMPLE = "example";
 /** Runs the bundled plan in a scratch repository, which joins the tree without changing the window's folders. */
 export const tryExample: Command = async (context) => {
   const { options } = context.workspace;
+  // The walkthrough opens as a preview, whose place the approval's page would take.
+  await vscode.commands.executeCommand("workbench.action.keepEditor");
   const root = await withProgress(t`Preparing the example`, () => createScratchProject(options));
   const agent = path.join(options.resources, "example", "agent.js");
   const quoted = process.platform === "win32" ? `"${agent}"` : `'${agent.replaceAll("'", "'\\''")}'`;

@@ -18,6 +18,8 @@ async function lensesOf(reader: PlanReader, document: vscode.TextDocument): Prom
   const { uri } = document;
   // A run's own plan has its gate.
   if (!vscode.workspace.isTrusted || uri.path.includes("/.stepwell/runs/")) return [];
+  // A plan from elsewhere, such as the example's, would be run on this window's project.
+  if (!vscode.workspace.getWorkspaceFolder(uri)) return [];
   const work = await reader.ask("work", document);
   if (!work) return [];
   const lens = (line: number, title: string, name: string, only?: string): vscode.CodeLens =>

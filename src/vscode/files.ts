@@ -1,6 +1,8 @@
 // What the editor knows of files that the disk does not: their errors and their unsaved edits.
 import path from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { UserError } from "../core/errors.ts";
 import type { Diagnostic } from "../engine/api.ts";
 
 /** The file's path from `place`, if it is that or lies under it. */
@@ -26,6 +28,11 @@ export async function saveEdits(...places: string[]): Promise<void> {
     ({ uri, isDirty }) => isDirty && places.some((place) => within(place, uri) !== undefined),
   );
   await Promise.all(edited.map((document) => document.save()));
+  // A save fails without an error, as when the file on disk is newer.
+  const unsaved = edited.find(({ isDirty }) => isDirty);
+  if (!unsaved) return;
+  const name = path.basename(unsaved.fileName);
+  throw new UserError(t`Your edits to ${name} could not be saved. Save or revert the file, then try again.`);
 }
 
 /** A plan's file, and the phases that may lie beside it. */

@@ -5,8 +5,9 @@ import type { Workspace } from "./workspace.ts";
 const SCHEME = "stepwell-version";
 
 /** It says all that comments need to know of the file, so a diff that is restored after a reload has them too. */
-export function versionUri({ root, run, task, phase, commit, path, side, first, diff }: Shown): vscode.Uri {
-  const query = JSON.stringify({ root, run, task, phase, commit, side, first, diff });
+export function versionUri(shown: Shown): vscode.Uri {
+  const { root, run, task, phase, commit, path, side, first, diff, landed } = shown;
+  const query = JSON.stringify({ root, run, task, phase, commit, side, first, diff, landed });
   return vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query });
 }
 
@@ -15,8 +16,9 @@ export function shownAt(uri: vscode.Uri): Shown | undefined {
 }
 
 /** The editor keeps a multi-file diff's documents after its tab has closed, and tells of that tab only its label. */
-export function versionsInTabs(): Shown[] {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+export function versionsInTabs(
+  tabs: vscode.Tab[] = vscode.window.tabGroups.all.flatMap((group) => group.tabs),
+): Shown[] {
   const single = tabs.flatMap(({ input }) => {
     if (input instanceof vscode.TabInputTextDiff) return [input.original, input.modified].map(String);
     return input instanceof vscode.TabInputText ? String(input.uri) : [];

@@ -182,7 +182,11 @@ inEditor("reviewing and editing plans in the real editor", () => {
       await ui.showSidebar();
       await ui.row("Password reset").waitFor();
       await showDiff("1.1 Issue reset tokens");
-      await thread("One hour is enough.").getByRole("button", { name: "Send Comments" }).click();
+      const latest = page.getByRole("button", { name: /Show Latest/ });
+      const send = thread("One hour is enough.").getByRole("button", { name: "Send Comments" });
+      await send.waitFor();
+      expect(await latest.count()).toBe(0);
+      await send.click();
       // The editor folds a thread that is resolved.
       await eventually(async () => {
         await ui.command("Comments: Expand All Comments");
@@ -193,6 +197,9 @@ inEditor("reviewing and editing plans in the real editor", () => {
       await ui.command("Comments: Focus on Comments View");
       const listed = page.locator(".comments-panel .monaco-list-row", { hasText: "Store a hash" });
       await eventually(() => listed.count()).toBe(1);
+      await latest.click();
+      await line(/time\(\).\+.HOUR/).waitFor();
+      await latest.waitFor({ state: "hidden" });
       await ui.command("View: Close All Editors");
       await eventually(() => listed.count()).toBe(0);
       await page.keyboard.press("Control+J");
@@ -207,7 +214,8 @@ inEditor("reviewing and editing plans in the real editor", () => {
 
   step("a comment on a plan that awaits approval becomes a revision", async () => {
     const run = await create("mail", { yes: false });
-    await ui.row("Mail").waitFor();
+    // Or the notification would come later, and cover the thread's buttons.
+    await ui.toast("Mail").waitFor();
     await ui.tidy();
     await open("plans/mail.md");
     await comment("Write the text", "Name it");
@@ -222,6 +230,20 @@ inEditor("reviewing and editing plans in the real editor", () => {
     await eventually(async () => (await project.view(run)).gates[0]?.detail).toContain("Write the greeting");
     expect(promptOf("planner")).toContain("In mail.md:\n> ### 1.1 Write the text\nName it greeting");
     await project.steer(run, { type: "cancel" });
+  });
+
+  step("a plan whose edits cannot be saved is not run without them", async () => {
+    await open("plans/typed.md");
+    await page.keyboard.press("Control+End");
+    await page.keyboard.insertText("Mine.");
+    await page.locator(".tab.active.dirty").waitFor();
+    repository.write({ "plans/typed.md": `${FILES["plans/typed.md"]}Someone else's.\n` });
+    await ui.inlineAction("typed.md", "Run Plan…");
+    await ui.choice("Type a command").click();
+    await ui.type("Agent Command", agentCommand);
+    await ui.toast("Your edits to typed.md could not be saved").waitFor();
+    expect((await project.list()).runs.map(({ run }) => run)).not.toContain("typed");
+    await ui.command("File: Revert File");
   });
 
   step("a failed check opens a terminal on its tree, with the command typed and not run", async () => {

@@ -8,9 +8,10 @@ import type { Command } from "../commands/context.ts";
 import { pickRun } from "../commands/pick.ts";
 import { notify } from "../messages.ts";
 import { plain } from "../plain.ts";
-import { parseId } from "../target.ts";
+import { idOf, parseId } from "../target.ts";
 import { versionUri } from "../versions.ts";
 import { pathOf, type Shown } from "./notes.ts";
+import { landedIn, outdatedInFront } from "./outdated.ts";
 import { numberOf } from "./parts.ts";
 
 interface Sides {
@@ -33,7 +34,7 @@ export const showDiff: Command = async ({ workspace }, subject) => {
   const name = scope.task ? t`Task ${title}` : scope.phase === undefined ? title : t`Phase ${title}`;
   // The commit tells a diff from the one that was opened before the rework.
   const diff = `${plain(name, 60)} · ${shortCommit(files.at(-1)?.after?.commit ?? view.tip)}`;
-  const shared = { root, run, ...scope, diff };
+  const shared = { root, run, ...scope, diff, landed: landedIn(view, scope) };
   const sides = files.map(({ path, before, after }, index): Sides => {
     const first = index === 0 || undefined;
     if (!after) return { path, before: before ? { ...shared, ...before, side: "gone", first } : undefined };
@@ -58,6 +59,15 @@ export const showDiff: Command = async ({ workspace }, subject) => {
     after && versionUri(after),
   ]);
   await vscode.commands.executeCommand("vscode.changes", diff, resources);
+};
+
+export const showLatestDiff: Command = async (context) => {
+  const shown = outdatedInFront(context.workspace);
+  if (!shown) return;
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  // Work that lands keeps its commit, and so its diff's title, by which the editor would find the old tab.
+  if (activeTab) await vscode.window.tabGroups.close(activeTab);
+  await showDiff(context, idOf(shown, shown.phase === undefined ? undefined : `phase ${shown.phase}`));
 };
 
 /** The multi-file editor cannot be opened at a line, and folds away those that did not change. */

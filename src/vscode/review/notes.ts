@@ -9,6 +9,8 @@ export interface Shown extends FileVersion, DiffScope {
   run: string;
   /** The title of the diff that it is part of. */
   diff: string;
+  /** Stands for what had landed when the diff was opened. */
+  landed: string;
   /** `gone` is the old side of a file that has no new one. */
   side: "old" | "new" | "gone";
   /** The diff's first file, which also takes what is said of no file. */
@@ -49,7 +51,7 @@ export interface Note {
 const placeAndText = ({ commit, file, line, message }: Finding): string =>
   JSON.stringify([commit, file, line, message.trim()]);
 
-/** From the project's root, however a reviewer wrote it. */
+/** From the top of the repository, however a reviewer wrote it. */
 export function pathOf({ file }: Finding): string | undefined {
   return file?.replaceAll("\\", "/").replace(/^(?:\.?\/)+/, "") || undefined;
 }

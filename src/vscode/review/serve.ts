@@ -5,7 +5,9 @@ import type { Context } from "../commands/context.ts";
 import { registerGuarded } from "../commands/guarded.ts";
 import { shownAt } from "../versions.ts";
 import { commentCommands } from "./commands.ts";
+import { showLatestDiff } from "./diff.ts";
 import { Drafts } from "./drafts.ts";
+import { outdatedInFront } from "./outdated.ts";
 import { Placer } from "./placing.ts";
 import { runOfPlan, runsWithOpenPlans } from "./plan-runs.ts";
 import { openCheckTerminal } from "./terminal.ts";
@@ -25,7 +27,12 @@ export function serveReview(context: Context): vscode.Disposable {
   const report = (error: unknown): void => output.write(messageOf(error));
 
   let plans: string | undefined;
-  let unsent = false;
+  const flags = new Map<string, boolean>();
+  const setFlag = async (name: string, value: boolean): Promise<void> => {
+    if (flags.get(name) === value) return;
+    flags.set(name, value);
+    await vscode.commands.executeCommand("setContext", `stepwell.${name}`, value);
+  };
   const draw = async (): Promise<void> => {
     if (!vscode.workspace.isTrusted) return;
     const open = runsWithOpenPlans(workspace);
@@ -39,9 +46,9 @@ export function serveReview(context: Context): vscode.Disposable {
     plans = now;
     const placed = await placer.place(drafts.all);
     threads.show(placed);
-    if (unsent === placed.some(({ note }) => note.draft)) return;
-    unsent = !unsent;
-    await vscode.commands.executeCommand("setContext", "stepwell.hasUnsentComments", unsent);
+    const unsent = placed.some(({ note }) => note.draft);
+    await setFlag("hasUnsentComments", unsent);
+    await setFlag("diffIsOutdated", !!outdatedInFront(workspace));
   };
   let drawing = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
@@ -66,9 +73,12 @@ export function serveReview(context: Context): vscode.Disposable {
     vscode.workspace.onDidGrantWorkspaceTrust(later),
     vscode.workspace.onDidOpenTextDocument(touched),
     vscode.window.tabGroups.onDidChangeTabs(later),
+    vscode.window.tabGroups.onDidChangeTabGroups(later),
     vscode.workspace.onDidSaveTextDocument(touched),
     // Another window on the same project shares the drafts.
     vscode.window.onDidChangeWindowState(({ focused }) => focused && drafts.read().catch(report)),
-    ...registerGuarded(context, { trusting: { ...commentCommands(drafts, threads), openCheckTerminal } }),
+    ...registerGuarded(context, {
+      trusting: { ...commentCommands(drafts, threads), openCheckTerminal, showLatestDiff },
+    }),
   );
 }

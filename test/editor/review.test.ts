@@ -73,7 +73,8 @@ inEditor("reviewing and editing plans in the real editor", () => {
       return true;
     }).toBe(true);
     await page.locator(".tab.active", { hasText: path.basename(file) }).waitFor();
-    await page.locator(".editor-instance .view-lines").click();
+    // The lines are taller than the editor, and bringing them into view may scroll the text away.
+    await page.locator(".editor-instance .overflow-guard").click();
   };
   const suggestion = (text) => page.locator(".suggest-widget .monaco-list-row", { hasText: text }).first();
   const errors = () => page.locator(".editor-instance .squiggly-error").count();
@@ -214,8 +215,7 @@ inEditor("reviewing and editing plans in the real editor", () => {
 
   step("a comment on a plan that awaits approval becomes a revision", async () => {
     const run = await create("mail", { yes: false });
-    // Or the notification would come later, and cover the thread's buttons.
-    await ui.toast("Mail").waitFor();
+    await ui.row("Mail").waitFor();
     await ui.tidy();
     await open("plans/mail.md");
     await comment("Write the text", "Name it");

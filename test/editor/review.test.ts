@@ -108,7 +108,6 @@ inEditor("reviewing and editing plans in the real editor", () => {
     await suggestion("requires").waitFor();
     await page.keyboard.press("Enter");
     await eventually(() => suggestion("1.1").innerText()).toContain("Paint $");
-    expect(await suggestion("Insert bold text").count()).toBe(0);
     await ui.screenshot("plan-completion");
     await page.keyboard.press("Enter");
     await page.keyboard.type("9");

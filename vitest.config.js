@@ -16,13 +16,13 @@ export default defineConfig({
           sequence: { groupOrder: 0 },
         },
       },
-      // An editor and its browser need the machine to themselves.
+      // An editor and its browser wait for about half their time, and need a core each.
       {
         test: {
           ...limits,
           name: "editor",
           include: ["test/editor/**/*.test.ts"],
-          maxWorkers: 1,
+          maxWorkers: 2,
           sequence: { groupOrder: 1 },
         },
       },

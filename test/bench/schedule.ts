@@ -6,8 +6,8 @@ import { heading, median, millis, row, seconds, times } from "./table.ts";
 import { Trial } from "./trial.ts";
 import { chain, graph, imported, type Workload } from "./workloads.ts";
 
-/** These runs mostly sleep, so they overlap, each with its costly start to itself. Overlap only counts against Stepwell. */
-const STAGGER_MS = 1500;
+/** These runs mostly sleep, so they overlap, the longest first, each with its costly start to itself. Overlap only counts against Stepwell. */
+const STAGGER_MS = 3000;
 const GRAPH_SEEDS = [1, 2, 3];
 
 type Named = [name: string, workload: Workload];
@@ -19,19 +19,25 @@ const variantsOf = ([name, workload]: Named): Named[] =>
 
 async function compare(cli: string, all: Named[]): Promise<void> {
   // Making a repository holds this process up, so all are made before any clock starts.
-  let waiting = all.length;
-  const rows = all.map(([name, workload], index) =>
+  const lengths: number[] = [];
+  const rows = all.map(([name, workload]) =>
     Trial.use(cli, workload, async (trial) => {
-      for (waiting--; waiting > 0; ) await sleep(100);
       const { simulatedMs, lowerBoundMs, units } = trial.ideal;
+      const place = lengths.push(simulatedMs) - 1;
+      while (lengths.length < all.length) await sleep(100);
       if (units.length === 0) return undefined;
-      await sleep(index * STAGGER_MS);
+      const longer = lengths.filter((ms, at) => ms > simulatedMs || (ms === simulatedMs && at < place));
+      await sleep(longer.length * STAGGER_MS);
       const { wallMs, checkRuns } = await trial.run();
       return [
         ...[name, units.flat().length, workload.jobs, workload.check ? "Yes" : "No", seconds(wallMs)],
         ...[times(wallMs / simulatedMs), times(wallMs / lowerBoundMs), workload.check ? checkRuns : "–"],
       ];
-    }).catch((error) => [name, `Failed: ${JSON.stringify(error.message.slice(0, 600))}`]),
+    }).catch((error) => {
+      // Or the others would wait for this one for ever.
+      lengths.push(0);
+      return [name, `Failed: ${JSON.stringify(error.message.slice(0, 600))}`];
+    }),
   );
   heading(
     "Plan",

@@ -416,7 +416,12 @@ inEditor("the packaged extension in the real editor", () => {
     const workspace = path.join(repository.scratch, "all.code-workspace");
     const folders = [repository.root, second, linked].map((folder) => ({ path: folder }));
     repository.write({ [workspace]: JSON.stringify({ folders }) });
-    await ui.page.goto(`${editor.url}?${new URLSearchParams({ workspace })}`);
+    // The web editor shows the workspace before its folders, and one that is trusted that early stays empty.
+    await eventually(async () => {
+      await ui.page.goto(`${editor.url}?${new URLSearchParams({ workspace })}`);
+      await ui.page.locator(".explorer-folders-view", { hasText: "second" }).waitFor({ timeout: 10_000 });
+      return true;
+    }).toBe(true);
     await ui.trust();
     await ui.tidy();
     await ui.showSidebar();

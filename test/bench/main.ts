@@ -1,6 +1,7 @@
 // Runs the named measurements, or all of them, and prints their tables as Markdown.
 import { execFileSync } from "node:child_process";
 import os from "node:os";
+import { createRepository } from "../support/repository.ts";
 import { promptSize, warmAgents } from "./agents.ts";
 import { otherFeatures, usualStatus } from "./features.ts";
 import { largeRuns } from "./large.ts";
@@ -16,7 +17,7 @@ export interface Setting {
   /** Installs the peer, and returns its script. */
   peer(): string;
   installAgents(): void;
-  editor(): Promise<EditorFigures>;
+  editor(create: typeof createRepository): Promise<EditorFigures>;
 }
 
 type Spread = Record<"median" | "p95" | "max", number>;
@@ -28,7 +29,7 @@ interface EditorFigures {
 }
 
 async function editorFigures({ editor }: Setting): Promise<void> {
-  const { activation, visible, blocked } = await editor();
+  const { activation, visible, blocked } = await editor(createRepository);
   const spread = ({ median, p95, max }: Spread): string[] => [median, p95, max].map(millis);
   heading("In the editor", "Median", "95th percentile", "Most");
   row("Activation", ...spread(activation));

@@ -16,6 +16,6 @@ process.exitCode = await withBundled(path.join(here, "main.ts"), ({ main }, cli)
       return path.join(here, "node_modules", "ralphy-cli", "bin.js");
     },
     installAgents: () => installMissing(path.join(root, "test", "agents")),
-    editor: async () => (await import("../editor/bench.js")).editorBench(),
+    editor: async (createRepository) => (await import("../editor/bench.js")).editorBench(createRepository),
   }),
 );

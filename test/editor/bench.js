@@ -1,10 +1,8 @@
-// `node test/editor/bench.js`: the extension's speed in the real editor, with 8 scripted agents on 1,000 tasks.
+// `npm run bench editor`: the extension's speed in the real editor, with 8 scripted agents on 1,000 tasks.
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createVSIX } from "@vscode/vsce";
-import { transform } from "esbuild";
-import { root } from "../../scripts/install.js";
 import { packageExtension } from "../../scripts/package.js";
 import { startEditor } from "./editor.js";
 import { findPrograms } from "./programs.js";
@@ -13,12 +11,6 @@ const [PHASES, TASKS_A_PHASE, AGENTS] = [10, 100, 8];
 const ACTIVATIONS = 3;
 const WATCHED_MS = 30_000;
 const parts = path.join(import.meta.dirname, "bench");
-
-/** Node 20 cannot run TypeScript. */
-async function importTypeScript(file) {
-  const { code } = await transform(fs.readFileSync(path.join(root, file), "utf8"), { loader: "ts" });
-  return import(`data:text/javascript,${encodeURIComponent(code)}`);
-}
 
 function largePlan() {
   const lines = ["---\nstepwell: 1\n---\n# A thousand tasks"];
@@ -88,12 +80,10 @@ function acceptedAt(repository) {
 /**
  * All in milliseconds. `visible` runs from a task's acceptance to the page's showing the new count.
  * `blocked` is the host's longest stall: while the plan is read and approved, and while the agents work.
- * `whileRunning` gets the page when all is measured.
  */
-export async function editorBench({ whileRunning } = {}) {
+export async function editorBench(createRepository) {
   const programs = findPrograms();
   if (programs.missing.length > 0) throw new Error(programs.missing.join("\n"));
-  const { createRepository } = await importTypeScript("test/support/repository.ts");
   const repository = createRepository({ "plan.md": largePlan() });
   const inScratch = (name) => path.join(repository.scratch, name);
   let editor;
@@ -144,7 +134,6 @@ export async function editorBench({ whileRunning } = {}) {
       visible: { status: delays(shownAt.status), tree: delays(shownAt.tree) },
       blocked: { starting: longest(began, streaming), streaming: longest(streaming, Infinity) },
     };
-    await whileRunning?.(page);
     // Agents have process groups of their own, which stopping the editor would not reach.
     await command(page, "Stepwell: Pause");
     await page.locator('[id="stepwell.stepwell.status"]', { hasText: "paused" }).waitFor();
@@ -154,6 +143,3 @@ export async function editorBench({ whileRunning } = {}) {
     repository.remove();
   }
 }
-
-if (fs.realpathSync(process.argv[1] ?? ".") === import.meta.filename)
-  console.log(JSON.stringify(await editorBench(), null, 2));

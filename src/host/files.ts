@@ -1,18 +1,15 @@
-// Work on files where a trip through the thread pool would cost more than the calls.
+// Small files on paths where a trip through the thread pool would cost more than the calls.
 import {
   copyFileSync,
   existsSync,
-  lstatSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { dirname } from "node:path";
 import { attempt } from "./attempt.ts";
 
 export function isFile(path: string): boolean {
@@ -43,13 +40,4 @@ export function copyFile(from: string, to: string): void {
   if (!existsSync(from)) return;
   mkdirSync(dirname(to), { recursive: true });
   copyFileSync(from, to);
-}
-
-/** For whole checkouts. It takes half the time of `fs.promises.rm`, and still lets other work in between folders. */
-export async function removeTree(folder: string, levels = 3): Promise<void> {
-  const isFolder = levels > 0 && lstatSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  for (const entry of isFolder ? readdirSync(folder, { withFileTypes: true }) : [])
-    if (entry.isDirectory()) await removeTree(join(folder, entry.name), levels - 1);
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  await nextTurn();
 }

@@ -1,9 +1,10 @@
 import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { FileChange } from "../../core/changes.ts";
 import { UserError } from "../../core/errors.ts";
 import { holdsSecret } from "../../core/inspection/faults.ts";
-import { copyFile, readJson, removeTree, writeAnew } from "../files.ts";
+import { copyFile, readJson, writeAnew } from "../files.ts";
 import { readChanges } from "../git/changes.ts";
 import { Git, PLAIN_INDEX } from "../git/git.ts";
 import { changeRefs, copyCommit, type Repository } from "../git/repository.ts";
@@ -120,7 +121,7 @@ export class Slot {
   async discard(): Promise<void> {
     this.inUse = false;
     this.remember({ setup: undefined, identity: undefined });
-    await removeTree(this.folder);
+    await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
     rmSync(this.savedIndex, { force: true });
   }
 

@@ -16,13 +16,13 @@ export default defineConfig({
           sequence: { groupOrder: 0 },
         },
       },
-      // An editor and its browser wait for about half their time, and need a core each.
+      // An editor and its browser need the machine to themselves.
       {
         test: {
           ...limits,
           name: "editor",
           include: ["test/editor/**/*.test.ts"],
-          maxWorkers: 2,
+          maxWorkers: 1,
           sequence: { groupOrder: 1 },
         },
       },

@@ -20,14 +20,14 @@ export const publish: Performer<"publish"> = async ({ tip, branchAt }, { reposit
   const move = (from: string | undefined): Promise<void> =>
     changeRefs(git, [own, { ref: branch, to: tip, from: from ?? null }]);
   // Nearly always the branch is where it was left, and the swap itself proves that.
-  if (
-    !inUse &&
-    (await move(branchAt).then(
-      () => true,
-      () => false,
-    ))
-  )
-    return { branch: "moved" };
+  if (!inUse) {
+    try {
+      await move(branchAt);
+      return { branch: "moved" };
+    } catch {
+      // Where it is now decides. Any other fault comes up again below.
+    }
+  }
   const current = (await listRefs(git, branch)).get(branch);
   const foreign = current !== undefined && current !== tip && current !== branchAt;
   const follows = !foreign && (current === tip || !inUse);

@@ -1,6 +1,6 @@
 import type { AcpBackEnd } from "./acp/back-end.ts";
 import { runCommandAgent } from "./command.ts";
-import { ModelBackEnd } from "./model/back-end.ts";
+import type { ModelBackEnd } from "./model/back-end.ts";
 import type { LanguageModel } from "./model/port.ts";
 import type { Agent } from "./port.ts";
 import { createPrompts } from "./prompts.ts";
@@ -14,15 +14,20 @@ export interface AgentOptions {
 
 export function createAgent(options: AgentOptions): Agent {
   const prompts = createPrompts(options.promptFolders);
-  const editor = new ModelBackEnd(prompts, options.languageModel);
+  let editor: Promise<ModelBackEnd> | undefined;
   let acp: Promise<AcpBackEnd> | undefined;
   return {
     async dispatch(dispatch) {
       dispatch.signal.throwIfAborted();
       const { agent } = dispatch;
       if (agent.kind === "command") return runCommandAgent(agent, dispatch, prompts);
-      if (agent.kind === "editor") return editor.dispatch(agent, dispatch);
-      // The two SDKs are slow to load, and a command agent needs neither.
+      // Each back end is slow to load, and most runs need only one.
+      if (agent.kind === "editor") {
+        editor ??= import("./model/back-end.ts").then(
+          ({ ModelBackEnd }) => new ModelBackEnd(prompts, options.languageModel),
+        );
+        return (await editor).dispatch(agent, dispatch);
+      }
       acp ??= import("./acp/back-end.ts").then(({ AcpBackEnd }) => new AcpBackEnd(prompts));
       return (await acp).dispatch(agent, dispatch);
     },

@@ -3,6 +3,8 @@ import type { Request } from "../core/requests.ts";
 import type { RunOptions, StartOptions } from "../core/settings.ts";
 import type { RunDetail } from "../core/views/detail.ts";
 import type { Entry, RunView } from "../core/views/types.ts";
+import type { LoadOptions, LoadPlan } from "../host/plan-source.ts";
+import type { PlanInspection } from "./inspect.ts";
 
 export type * from "../agents/model/port.ts";
 
@@ -15,6 +17,8 @@ export interface ProjectOptions {
   languageModel?: LanguageModel;
   /** The errors that an editor shows in files under a folder. A task that adds one does not land. */
   diagnostics?(folder: string): Diagnostic[];
+  /** For a front end whose own thread must not be held up while a large plan is read. */
+  loadPlan?: LoadPlan;
 }
 
 export interface Diagnostic {
@@ -90,6 +94,8 @@ export interface Project {
   /** Reports changes to any run of the repository, whoever drives it, until the result is called. */
   watch(listener: (change: Change) => void): () => void;
 
+  /** How a plan is read. A relative path starts at `folder`. */
+  inspect(plan: string, options: LoadOptions): Promise<PlanInspection>;
   /** Goals that ws-goal left unfinished. `start` takes the path as a PRD. */
   goals(): Promise<{ title: string; path: string }[]>;
   /** Agents that `RunOptions.agent` can name, and the one used when it names none. */

@@ -6,14 +6,14 @@ import { isImported } from "../core/plan.ts";
 import { named } from "../core/selection.ts";
 import type { RunOptions } from "../core/settings.ts";
 import { oneLine, some } from "../core/text.ts";
-import { formatProblems, loadPlan } from "../host/plan-source.ts";
+import { formatProblems } from "../host/plan-problems.ts";
 import { type Creation, createOrContinue } from "./new-run.ts";
 import { copyPlan, warningsOf } from "./plan-copies.ts";
 import { missingCommits, unmetBySelection } from "./plan-risks.ts";
 
 export async function create(creation: Creation, planPath: string, options: RunOptions): Promise<string> {
   const path = resolve(creation.folder, planPath);
-  const { repository } = creation;
+  const { repository, loadPlan } = creation;
   const loaded = await loadPlan(path, {
     independent: !!options.independent,
     tag: options.tag,

@@ -1,9 +1,7 @@
 import type { Phase, PlanReading, Problem, Requirement, Task } from "../core/plan.ts";
-import { type LoadOptions, loadPlan, pathOfProblem } from "../host/plan-source.ts";
-
-export { answerEditor, type EditorAnswers, type EditorQuestion } from "./plan-editing/answer.ts";
-export type { Entry as PlanEntry } from "./plan-editing/map.ts";
-export type { Suggestion } from "./plan-editing/suggestions.ts";
+import { pathOfProblem } from "../host/plan-problems.ts";
+import type { LoadOptions, LoadPlan } from "../host/plan-source.ts";
+import { loadPlanOnDemand } from "./load-plan.ts";
 
 /** What `inspect --json` prints. */
 export interface PlanInspection {
@@ -24,7 +22,11 @@ export interface PlanInspection {
 }
 
 /** Shows how a plan is read. Needs no repository and changes nothing. */
-export async function inspectPlan(path: string, options: LoadOptions): Promise<PlanInspection> {
+export async function inspectPlan(
+  path: string,
+  options: LoadOptions,
+  loadPlan: LoadPlan = loadPlanOnDemand,
+): Promise<PlanInspection> {
   const { plan, items, problems, documents, tag } = await loadPlan(path, options);
   const { format, title, requirements, phases, tasks } = plan;
   for (const problem of problems) problem.file &&= pathOfProblem(path, problem.file);

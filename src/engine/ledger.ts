@@ -44,18 +44,20 @@ export class Ledger {
     return this.inTurn(async () => look(await this.catchUp()));
   }
 
-  private async catchUp(): Promise<State> {
+  /** `past`, on a first reading, gets all the history. */
+  private async catchUp(past?: Entry[]): Promise<State> {
     if (this.state && this.writer) return this.state;
     const { ino, size } = await stat(this.folder.journal, { bigint: true });
     if (ino !== this.file || size < this.end) this.forget();
     this.file = ino;
     if (this.state && Number(size) === this.end) return this.state;
     const following = this.state !== undefined;
-    const [from, entries]: [number, Entry[]] = [this.end, []];
+    const [from, entries]: [number, Entry[]] = [this.end, past ?? []];
     try {
       this.end = await followJournal<Event>(this.folder.journal, from, (record) => {
         this.state = fold(this.state, record);
-        if (following) entries.push(...entriesOf(this.state, record.events, record.at));
+        if (following || past)
+          for (const entry of entriesOf(this.state, record.events, record.at)) entries.push(entry);
       });
     } catch (error) {
       this.forget();
@@ -109,13 +111,11 @@ export class Ledger {
     return this.inTurn(() => this.stopWriting());
   }
 
+  /** History is not kept, so it takes a replay. The first replay gives the state too. */
   async history(): Promise<Entry[]> {
-    let state: State | undefined;
-    const entries: Entry[][] = [];
-    await followJournal<Event>(this.folder.journal, 0, (record) => {
-      state = fold(state, record);
-      entries.push(entriesOf(state, record.events, record.at));
-    });
-    return entries.flat();
+    const entries: Entry[] = [];
+    const replayed = await this.inTurn(async () => !this.state && this.catchUp(entries));
+    if (!replayed) await new Ledger(this.folder, () => {}).catchUp(entries);
+    return entries;
   }
 }

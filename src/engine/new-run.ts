@@ -20,6 +20,7 @@ import { changeRefs, listRefs, type Repository, requireUsableGit } from "../host
 import { emptyCommit, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
 import { waitForLease } from "../host/lease.ts";
+import type { LoadPlan } from "../host/plan-source.ts";
 import { PRESETS } from "../host/presets.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { type Redact, redactDeep } from "../host/secrets.ts";
@@ -37,6 +38,7 @@ export interface Creation {
   subfolder?: string;
   /** Whether the editor's models can be an agent. */
   editor: boolean;
+  loadPlan: LoadPlan;
   known(): Promise<State[]>;
 }
 

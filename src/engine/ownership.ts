@@ -1,4 +1,3 @@
-import { createAgent } from "../agents/agent.ts";
 import type { Request } from "../core/requests.ts";
 import { explainWrite, requireWritable } from "../host/disk.ts";
 import { type Repository, requireUsableGit } from "../host/git/repository.ts";
@@ -10,6 +9,7 @@ import type { ProjectOptions } from "./api.ts";
 import { compressOldLogs, leaveInOrder, makeCheckouts, tearDownSlots } from "./chores.ts";
 import { writeResearch } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
+import { loadPlanOnDemand } from "./load-plan.ts";
 import type { Workshop } from "./performers/context.ts";
 import { watchPlan } from "./plan-copies.ts";
 import { promptFolders } from "./prompt-folders.ts";
@@ -47,6 +47,8 @@ async function work({
   const { folder } = ledger;
   await requireUsableGit(repository);
   const [state, blueprint] = await Promise.all([ledger.read((each) => each), drawBlueprint(repository)]);
+  // In a turn of its own, since loading holds up an editor's thread.
+  const { createAgent } = await import("../agents/agent.ts");
   const agent = createAgent({
     promptFolders: promptFolders(repository, state, options),
     languageModel: options.languageModel,
@@ -57,7 +59,7 @@ async function work({
     state,
     pool: new Pool(repository, blueprint),
     agent,
-
+    loadPlan: options.loadPlan ?? loadPlanOnDemand,
     otherRuns,
     diagnostics: options.diagnostics,
   };
@@ -81,7 +83,7 @@ async function work({
       : "The process that drives this run does not know that request. Use the same version of Stepwell.";
   });
   onSession(session);
-  const stopWatching = watchPlan(folder, state, (edited) => session.report({ type: "edited", edited }));
+  const stopWatching = watchPlan(workshop, (edited) => session.report({ type: "edited", edited }));
   if (stay && state.approvedAt === undefined && state.units.size > 0 && !state.ended)
     chore(makeCheckouts(workshop));
   try {

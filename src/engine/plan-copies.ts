@@ -6,15 +6,19 @@ import { isImported, type Problem } from "../core/plan.ts";
 import { describeProblem } from "../core/plan-faults.ts";
 import type { State } from "../core/state.ts";
 import type { EditedPlan, Outcomes } from "../core/steps.ts";
-import { writePlan } from "../formats/write-plan.ts";
 import { planFolder, sourcesAt } from "../host/plan-files.ts";
-import { type LoadedPlan, loadPlan } from "../host/plan-source.ts";
+import type { LoadedPlan, LoadPlan } from "../host/plan-source.ts";
 import type { RunFolder } from "../host/run-folder.ts";
 import { redactorOf } from "../host/slots/blueprint.ts";
-import { refuseLinkedDocument, writeDocument } from "./documents.ts";
 
 const WARNINGS_KEPT = 20;
 const WATCH_MS = 500;
+
+export interface PlannedRun {
+  folder: RunFolder;
+  state: State;
+  loadPlan: LoadPlan;
+}
 
 export async function copyPlan(
   folder: RunFolder,
@@ -33,7 +37,7 @@ export async function copyPlan(
   }
 }
 
-async function filesIn(folder: string): Promise<string[]> {
+export async function filesIn(folder: string): Promise<string[]> {
   const entries = existsSync(folder) ? await readdir(folder, { recursive: true, withFileTypes: true }) : [];
   return entries
     .filter((entry) => entry.isFile())
@@ -86,7 +90,7 @@ async function isAsCopied(folder: RunFolder, { plan, source }: State): Promise<b
   return files.length === copied.length && files.every(isSame);
 }
 
-export async function editedPlan(folder: RunFolder, state: State): Promise<EditedPlan | undefined> {
+export async function editedPlan({ folder, state, loadPlan }: PlannedRun): Promise<EditedPlan | undefined> {
   const { path } = state.source;
   // The journal holds what was approved, so files that are gone change nothing.
   if (!existsSync(path)) return undefined;
@@ -111,38 +115,12 @@ export async function editedPlan(folder: RunFolder, state: State): Promise<Edite
   }
 }
 
-/** Writes the run's plan among its documents. */
-export async function publishPlan(folder: RunFolder, state: State): Promise<Outcomes["write-plan"]> {
-  refuseLinkedDocument(folder, "phases");
-  const edited = state.source.path === folder.plan ? await editedPlan(folder, state) : undefined;
-  const replaced = join(folder.path, "plans", `replaced-${Date.now()}`);
-  if (edited)
-    for (const name of ["plan.md", "phases"])
-      if (existsSync(join(folder.documents, name)))
-        await cp(join(folder.documents, name), join(replaced, name), { recursive: true });
-  const phases = join(folder.documents, "phases");
-  for (const name of await filesIn(phases)) if (name.endsWith(".md")) await rm(join(phases, name));
-  const own = state.plan.tasks.filter((task) => !task.origin);
-  for (const { file, text } of writePlan({ ...state.plan, tasks: own }))
-    await writeDocument(folder, file, text);
-  const loaded = await loadPlan(folder.plan, state.settings);
-  const { digest, files } = loaded;
-  await copyPlan(folder, folder.plan, loaded);
-  // After a kill, the files may be this step's own earlier work.
-  return {
-    path: folder.plan,
-    digest,
-    files,
-    replaced: edited && edited.digest !== digest ? replaced : undefined,
-  };
-}
-
 /** Reads the plan again whenever its files have been saved, until the result is called. */
 export function watchPlan(
-  folder: RunFolder,
-  state: State,
+  run: PlannedRun,
   onEdited: (edited: EditedPlan) => Promise<void>,
 ): () => Promise<void> {
+  const { state } = run;
   const signature = (): string => {
     const { path } = state.source;
     const near = [join(planFolder(path), "phases"), ...(planFolder(path) === path ? [path] : [])].filter(
@@ -155,7 +133,7 @@ export function watchPlan(
   const look = async (): Promise<void> => {
     if (!state.clear || state.planning || seen === signature()) return;
     seen = signature();
-    const edited = await editedPlan(folder, state);
+    const edited = await editedPlan(run);
     if (edited) await onEdited(edited);
   };
   let looking = Promise.resolve();

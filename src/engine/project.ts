@@ -1,5 +1,5 @@
 // Showing a run must be quick, so all that only working on one needs is imported when it is first used.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Request } from "../core/requests.ts";
@@ -14,12 +14,14 @@ import { ownIdentity } from "../host/identity.ts";
 import { sendToOwner } from "../host/inbox.ts";
 import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
+import type { LoadOptions } from "../host/plan-source.ts";
 import { findSubfolder } from "../host/project-folder.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
 import { sharedActivity } from "./activity.ts";
 import type { Change, Diff, DiffScope, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
 import type { Ledger } from "./ledger.ts";
 import { Ledgers } from "./ledgers.ts";
+import { loadPlanOnDemand } from "./load-plan.ts";
 import type { Creation } from "./new-run.ts";
 import type { Session } from "./session.ts";
 import { watchRuns } from "./watcher.ts";
@@ -104,7 +106,9 @@ class LocalProject implements Project {
   }
 
   async history(run?: string, task?: string): Promise<Entry[]> {
-    const entries = await this.ledgers.of((await this.stateWithTask(run, task)).run).history();
+    const ledger = await this.ledgerMeant(run);
+    const entries = await ledger.history();
+    await this.stateWithTask(ledger.folder.run, task);
     return entries.filter((entry) => task === undefined || entry.tasks.includes(task));
   }
 
@@ -156,6 +160,11 @@ class LocalProject implements Project {
     });
   }
 
+  async inspect(plan: string, options: LoadOptions): ReturnType<Project["inspect"]> {
+    const { inspectPlan } = await import("./inspect.ts");
+    return inspectPlan(resolve(this.folder, plan), options, this.options.loadPlan);
+  }
+
   async goals(): ReturnType<Project["goals"]> {
     return (await import("../host/goals.ts")).unfinishedGoals(this.folder);
   }
@@ -175,6 +184,7 @@ class LocalProject implements Project {
       folder: this.here,
       subfolder: this.subfolder,
       editor: !!this.options.languageModel,
+      loadPlan: this.options.loadPlan ?? loadPlanOnDemand,
       known: () => this.ledgers.states(),
     };
   }

@@ -12,6 +12,7 @@ import { oneLine } from "../core/text.ts";
 import { addUsage, noUsage } from "../core/usage.ts";
 import { isAtRest } from "../core/views/run.ts";
 import { requireWritable } from "../host/disk.ts";
+import { ownTurn } from "../host/own-turn.ts";
 import { redactDeep } from "../host/secrets.ts";
 import { SetupFailure } from "../host/slots/setup.ts";
 import { clearStaleLocks } from "../host/stale-locks.ts";
@@ -175,7 +176,8 @@ export class Session {
     const earlierMs = this.workshop.state.steps.get(step.id)?.elapsed ?? 0;
     let tenth: number | undefined;
     try {
-      await this.unlocked;
+      // Steps start in bursts, and an editor shares this thread.
+      await Promise.all([this.unlocked, ownTurn()]);
       signal.throwIfAborted();
       const outcome = await perform(step, {
         ...this.workshop,

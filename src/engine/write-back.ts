@@ -5,12 +5,18 @@ import writeFileAtomic from "write-file-atomic";
 import type { Task } from "../core/plan.ts";
 import { itemsToMark } from "../core/source-items.ts";
 import type { State } from "../core/state.ts";
-import { markDone } from "../formats/write-back.ts";
 import type { Repository } from "../host/git/repository.ts";
 import { editTree } from "../host/git/trees.ts";
 import { pathWithin } from "../host/paths.ts";
 
-function marked(state: State, file: string, bytes: Buffer, tasks: Task[], done: boolean): Buffer | undefined {
+async function marked(
+  state: State,
+  file: string,
+  bytes: Buffer,
+  tasks: Task[],
+  done: boolean,
+): Promise<Buffer | undefined> {
+  const { markDone } = await import("../formats/write-back.ts");
   const before = bytes.toString();
   const after = markDone(state.imported?.format ?? "", file, before, itemsToMark(state, tasks), {
     tag: state.settings.tag,
@@ -34,7 +40,8 @@ export async function withMarks(
   for (const [index, bytes] of (await git.readObjects(files.map((file) => `${from}:${file}`))).entries()) {
     const edited =
       bytes &&
-      (marked(state, files[index] as string, bytes, tasks, done) ?? (from === tree ? undefined : bytes));
+      ((await marked(state, files[index] as string, bytes, tasks, done)) ??
+        (from === tree ? undefined : bytes));
     if (edited) edits.set(files[index] as string, edited);
   }
   return edits.size > 0 ? editTree(git, tree, edits) : tree;
@@ -50,8 +57,8 @@ export async function markUntracked(state: State): Promise<void> {
     .flatMap((unit) => unit.tasks);
   for (const file of state.imported?.untracked ?? []) {
     const bytes = await readFile(file).catch(() => undefined);
-    const reopened = bytes && marked(state, file, bytes, undone, false);
-    const edited = (bytes && marked(state, file, reopened ?? bytes, accepted, true)) ?? reopened;
+    const reopened = bytes && (await marked(state, file, bytes, undone, false));
+    const edited = (bytes && (await marked(state, file, reopened ?? bytes, accepted, true))) ?? reopened;
     if (edited) await writeFileAtomic(file, edited);
   }
 }

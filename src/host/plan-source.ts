@@ -4,14 +4,14 @@ import { basename, dirname, join, parse, relative, resolve, sep } from "node:pat
 import { parse as parseJson } from "jsonc-parser";
 import * as z from "zod";
 import { UserError } from "../core/errors.ts";
-import type { PlanReading, Problem } from "../core/plan.ts";
-import { count, printable, some } from "../core/text.ts";
+import type { PlanReading } from "../core/plan.ts";
+import { some } from "../core/text.ts";
 import { PLAN_LIMITS, tooMany } from "../formats/limits.ts";
 import type { Source } from "../formats/markdown.ts";
 import { meaningOf } from "../formats/meaning.ts";
 import { readPlan } from "../formats/read-plan.ts";
-import { pathWithin } from "./paths.ts";
 import { documentsOf, phaseFiles, planFolder, sourcesAt } from "./plan-files.ts";
+import { shown } from "./plan-problems.ts";
 import { readTextFile } from "./text-file.ts";
 
 export interface LoadedPlan extends PlanReading {
@@ -37,7 +37,8 @@ export interface LoadOptions {
   unsaved?: ReadonlyMap<string, string>;
 }
 
-const MOST_SHOWN = 30;
+export type LoadPlan = typeof loadPlan;
+
 /** A file with such a name says nothing of its plan, which is named after its folder. */
 const USUAL_NAME = /^(?:tasks|prd|state|@?fix_plan)$/i;
 const TOOL_FOLDER = /^(?:tasks|scripts|\.?ralph|\.taskmaster|\.gsd)$/;
@@ -134,29 +135,4 @@ function nameOf(file: string): string {
   const { name, dir } = parse(file);
   const folder = USUAL_NAME.test(name) && dir.split(sep).findLast((each) => !TOOL_FOLDER.test(each));
   return folder || name;
-}
-
-/** From the current folder, unless the path lies outside it. */
-function shown(path: string): string {
-  const near = pathWithin(".", path);
-  return near === undefined ? path : near || ".";
-}
-
-/** The file of a problem in the plan at `path`, as a person would type it. */
-export function pathOfProblem(path: string, file: string | undefined): string {
-  return shown(file ? join(planFolder(path), file) : path);
-}
-
-/** One `file:line: severity: message` a line, which terminals make clickable. Errors come first. */
-export function formatProblems(path: string, problems: readonly Problem[]): string {
-  const lines = problems
-    .toSorted((one, other) => Number(other.severity === "error") - Number(one.severity === "error"))
-    .slice(0, MOST_SHOWN)
-    .map(({ file, line, severity, message }) => {
-      const source = pathOfProblem(path, file);
-      return `${source}${line ? `:${line}` : ""}: ${severity}: ${message}`;
-    });
-  if (problems.length > MOST_SHOWN)
-    lines.push(`… and ${count(problems.length - MOST_SHOWN, "more problem")}.`);
-  return printable(lines.join("\n"));
 }

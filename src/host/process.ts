@@ -7,6 +7,7 @@ import { messageOf } from "../core/errors.ts";
 import { type AwakeTimer, afterAwake, awakeNow } from "./awake-clock.ts";
 import { killLeftovers, killTree } from "./kill-tree.ts";
 import type { Log } from "./log.ts";
+import { ownTurn } from "./own-turn.ts";
 import { pidInUse } from "./process-table.ts";
 
 export interface RunOptions {
@@ -65,6 +66,7 @@ async function run(
   options: RunOptions,
 ): Promise<RunResult> {
   const { cwd, env, log, signal } = options;
+  await ownTurn();
   signal.throwIfAborted();
   const began = awakeNow();
   const elapsed = (): number => Math.round(awakeNow() - began);

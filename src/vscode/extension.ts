@@ -16,6 +16,7 @@ import { editorModels } from "./lm/models.ts";
 import { markMilestones } from "./milestones.ts";
 import { Output } from "./output.ts";
 import { serveRunPages } from "./page/serve.ts";
+import { PlanReader } from "./plans/reader.ts";
 import { servePlans } from "./plans/serve.ts";
 import { resumeOnOpening } from "./reopen.ts";
 import { serveReview } from "./review/serve.ts";
@@ -30,12 +31,14 @@ let driver: Driver | undefined;
 export function activate(extension: vscode.ExtensionContext): void {
   if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
   const output = new Output();
+  const reader = new PlanReader(extension.asAbsolutePath("dist/plan-worker.cjs"));
   const workspace = new Workspace(
     {
       resources: extension.asAbsolutePath("resources"),
       env: withoutEditorVariables(process.env),
       languageModel: editorModels,
       diagnostics: errorsUnder,
+      loadPlan: (path, options) => reader.load(path, options),
     },
     output,
   );
@@ -47,7 +50,8 @@ export function activate(extension: vscode.ExtensionContext): void {
     workspace,
     aiSpec,
     new RunsTree(workspace, aiSpec),
-    servePlans(context),
+    reader,
+    servePlans(reader, output),
     showStatus(workspace),
     serveTexts(workspace),
     serveVersions(workspace),

@@ -25,7 +25,7 @@ type Spread = Record<"median" | "p95" | "max", number>;
 interface EditorFigures {
   activation: Spread;
   visible: Record<"status" | "tree", Spread>;
-  blocked: Record<"starting" | "streaming", number>;
+  blocked: Record<"opening" | "starting" | "streaming", number>;
 }
 
 async function editorFigures({ editor }: Setting): Promise<void> {
@@ -37,6 +37,7 @@ async function editorFigures({ editor }: Setting): Promise<void> {
   row("A change shows in the tree", ...spread(visible.tree));
   row("Host blocked, while 8 agents stream", "", "", millis(blocked.streaming));
   row("Host blocked, while the plan is read and the run starts", "", "", millis(blocked.starting));
+  row("Host blocked, by the editor's own opening of the plan", "", "", millis(blocked.opening));
 }
 
 const MEASUREMENTS: Record<string, (setting: Setting) => Promise<void>> = {

@@ -8,7 +8,8 @@ import { startEditor } from "./editor.js";
 import { findPrograms } from "./programs.js";
 
 const [PHASES, TASKS_A_PHASE, AGENTS] = [10, 100, 8];
-const ACTIVATIONS = 3;
+const ACTIVATIONS = 7;
+const SETTLING_MS = 5000;
 const WATCHED_MS = 30_000;
 const parts = path.join(import.meta.dirname, "bench");
 
@@ -79,7 +80,7 @@ function acceptedAt(repository) {
 
 /**
  * All in milliseconds. `visible` runs from a task's acceptance to the page's showing the new count.
- * `blocked` is the host's longest stall: while the plan is read and approved, and while the agents work.
+ * `blocked` is the host's longest stall: while the plan is opened, while it is read and approved, and while the agents work.
  */
 export async function editorBench(createRepository) {
   const programs = findPrograms();
@@ -110,6 +111,12 @@ export async function editorBench(createRepository) {
       activations.push(await activationMs(page));
     }
 
+    // Approval opens the plan, and the editor's own Markdown support then reads it in the same host.
+    const opening = Date.now();
+    await page.getByRole("treeitem", { name: /plan\.md/ }).click();
+    await page.locator(".codelens-decoration a", { hasText: "Run plan" }).waitFor();
+    await sleep(SETTLING_MS);
+
     const began = Date.now();
     await command(page, "Stepwell: Run Plan…");
     await page.locator(".quick-input-list .monaco-list-row", { hasText: "plan.md" }).click();
@@ -132,7 +139,11 @@ export async function editorBench(createRepository) {
     const figures = {
       activation: spread(activations),
       visible: { status: delays(shownAt.status), tree: delays(shownAt.tree) },
-      blocked: { starting: longest(began, streaming), streaming: longest(streaming, Infinity) },
+      blocked: {
+        opening: longest(opening, began),
+        starting: longest(began, streaming),
+        streaming: longest(streaming, Infinity),
+      },
     };
     // Agents have process groups of their own, which stopping the editor would not reach.
     await command(page, "Stepwell: Pause");

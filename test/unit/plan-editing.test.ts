@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { answerEditor } from "../../src/engine/inspect.ts";
+import { answerEditor } from "../../src/engine/plan-reading.ts";
 
 const HEAD = "---\nstepwell: 1\n---\n# Shop\n";
 const REQUIREMENTS = "## Requirements\n- R1 (must): A cart.\n- R2 (should): A till.\n";

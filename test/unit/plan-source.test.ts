@@ -3,7 +3,8 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { inspectPlan } from "../../src/engine/inspect.ts";
 import { unfinishedGoals } from "../../src/host/goals.ts";
-import { formatProblems, loadPlan } from "../../src/host/plan-source.ts";
+import { formatProblems } from "../../src/host/plan-problems.ts";
+import { loadPlan } from "../../src/host/plan-source.ts";
 import { folderWith } from "../support/folder.ts";
 
 const options = { independent: false };

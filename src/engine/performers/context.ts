@@ -4,6 +4,7 @@ import type { State } from "../../core/state.ts";
 import type { Outcomes, Step, StepKind } from "../../core/steps.ts";
 import type { Repository } from "../../host/git/repository.ts";
 import { type Log, openLog } from "../../host/log.ts";
+import type { LoadPlan } from "../../host/plan-source.ts";
 import type { RunFolder } from "../../host/run-folder.ts";
 import type { Pool } from "../../host/slots/pool.ts";
 import type { SlotUse } from "../../host/slots/setup.ts";
@@ -17,7 +18,7 @@ export interface Workshop {
   state: State;
   pool: Pool;
   agent: Agent;
-
+  loadPlan: LoadPlan;
   /** The state of each run in the repository, this one aside. */
   otherRuns(): Promise<State[]>;
   diagnostics: ProjectOptions["diagnostics"];

@@ -7,7 +7,6 @@ import type { Performer, StepContext } from "./context.ts";
 import { deliver } from "./deliver.ts";
 import { implement } from "./implement.ts";
 import { land } from "./land.ts";
-import { analyse, plan, readPlanFiles, research, reviewPlan, writePlanFiles } from "./planning.ts";
 import { preflight } from "./preflight.ts";
 import { prepare } from "./prepare.ts";
 import { advise, debug, review } from "./read-only.ts";
@@ -23,13 +22,16 @@ const wait: Performer<"wait"> = async ({ since, until }, { signal }) => {
   return {};
 };
 
+/** It brings all the plan readers along, which a run of a ready plan can do without. */
+const planning = (): Promise<typeof import("./planning.ts")> => import("./planning.ts");
+
 const PERFORMERS: { [Kind in StepKind]: Performer<Kind> } = {
-  analyse,
-  research,
-  plan,
-  "review-plan": reviewPlan,
-  "read-plan": readPlanFiles,
-  "write-plan": writePlanFiles,
+  analyse: async (step, context) => (await planning()).analyse(step, context),
+  research: async (step, context) => (await planning()).research(step, context),
+  plan: async (step, context) => (await planning()).plan(step, context),
+  "review-plan": async (step, context) => (await planning()).reviewPlan(step, context),
+  "read-plan": async (step, context) => (await planning()).readPlanFiles(step, context),
+  "write-plan": async (step, context) => (await planning()).writePlanFiles(step, context),
   preflight,
   restore,
   adopt,

@@ -10,7 +10,8 @@ import {
 } from "../../core/planning-anchors.ts";
 import { readPlan } from "../../formats/read-plan.ts";
 import { writePlanAsOne } from "../../formats/write-plan.ts";
-import { editedPlan, publishPlan } from "../plan-copies.ts";
+import { editedPlan } from "../plan-copies.ts";
+import { publishPlan } from "../publish-plan.ts";
 import type { Performer, StepContext } from "./context.ts";
 import { artifactsOf } from "./dispatch.ts";
 import { consult } from "./read-only.ts";
@@ -66,9 +67,8 @@ export const reviewPlan: Performer<"review-plan"> = (step, context) =>
     return planReviewerAnchor(context.state, step, await papersOf(context), draft);
   });
 
-export const readPlanFiles: Performer<"read-plan"> = async (_step, { folder, state }) => ({
-  edited: await editedPlan(folder, state),
+export const readPlanFiles: Performer<"read-plan"> = async (_step, context) => ({
+  edited: await editedPlan(context),
 });
 
-export const writePlanFiles: Performer<"write-plan"> = (_step, { folder, state }) =>
-  publishPlan(folder, state);
+export const writePlanFiles: Performer<"write-plan"> = (_step, context) => publishPlan(context);

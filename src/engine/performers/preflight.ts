@@ -26,7 +26,7 @@ export const preflight: Performer<"preflight"> = async ({ ours }, context) => {
   const [refs, status, edited, others] = await Promise.all([
     listRefs(repository.git, "refs/heads"),
     workspaceStatus(repository),
-    editedPlan(context.folder, state),
+    editedPlan(context),
     context.otherRuns(),
     holdCommits(context),
   ]);

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import * as z from "zod";
 import { clip, oneLine, printable } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
@@ -99,10 +98,8 @@ export const SHOWING: Tool[] = [
       description: "How Stepwell reads a plan or a checklist: its tasks and its problems. Changes nothing.",
       input: { plan, independent, tag },
     },
-    async (project, { plan, independent = false, ...rest }) => {
-      const { inspectPlan } = await import("../inspect.ts");
-      return planSummary(await inspectPlan(resolve(project.folder, plan), { independent, ...rest }));
-    },
+    async (project, { plan, independent = false, ...rest }) =>
+      planSummary(await project.inspect(plan, { independent, ...rest })),
   ),
   showing(
     {

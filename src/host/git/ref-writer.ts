@@ -1,6 +1,7 @@
 // Refs move in bursts, several for each task, and one git can carry out the transactions of a whole burst.
 
 import { oneAtATime } from "../one-at-a-time.ts";
+import { ownTurn } from "../own-turn.ts";
 import type { Git, GitResult } from "./git.ts";
 
 const IDLE_MS = 100;
@@ -56,7 +57,8 @@ const queues = new WeakMap<Git, { inTurn: ReturnType<typeof oneAtATime>; writer?
 export function transactRefs(git: Git, commands: string): Promise<void> {
   const queue = queues.get(git) ?? { inTurn: oneAtATime() };
   queues.set(git, queue);
-  return queue.inTurn(() => {
+  return queue.inTurn(async () => {
+    await ownTurn();
     if (queue.writer && performance.now() - queue.writer.born > LONGEST_LIFE_MS) queue.writer.close();
     if (!queue.writer?.isOpen) queue.writer = new RefWriter(git);
     return queue.writer.transact(commands);

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Suggestion } from "../../engine/inspect.ts";
+import type { Suggestion } from "../../engine/plan-reading.ts";
 import { plain } from "../plain.ts";
 import type { PlanReader } from "./reader.ts";
 

@@ -2,7 +2,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { firstLines } from "../../core/text.ts";
-import type { PlanEntry } from "../../engine/inspect.ts";
+import type { PlanEntry } from "../../engine/plan-reading.ts";
 import { plain, plainMarkdown } from "../plain.ts";
 import type { PlanReader } from "./reader.ts";
 

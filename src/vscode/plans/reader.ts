@@ -1,7 +1,9 @@
 import { Worker } from "node:worker_threads";
 import * as vscode from "vscode";
-import type { EditorAnswers, EditorQuestion } from "../../engine/inspect.ts";
+import { UserError } from "../../core/errors.ts";
+import type { EditorAnswers, EditorQuestion, LoadedPlan, LoadOptions } from "../../engine/plan-reading.ts";
 import { PLAN_GLOBS } from "./find.ts";
+import type { Job, Reply } from "./worker.ts";
 
 const NAMED: vscode.DocumentSelector = [...PLAN_GLOBS, "**/phases/*.md"].map((pattern) => ({
   scheme: "file",
@@ -26,7 +28,7 @@ export function mayBePlan(document: vscode.TextDocument): boolean {
 /** Puts questions to the plan reader's thread, which starts with the first. */
 export class PlanReader implements vscode.Disposable {
   private worker: Worker | undefined;
-  private readonly waiting = new Map<number, (reply: { answer?: unknown; error?: unknown }) => void>();
+  private readonly waiting = new Map<number, (reply: Reply) => void>();
   private asked = 0;
 
   constructor(private readonly script: string) {}
@@ -45,20 +47,29 @@ export class PlanReader implements vscode.Disposable {
       unsaved: new Map([...edited, document].map((each) => [each.uri.fsPath, each.getText()])),
       ...(position && { line: position.line + 1, column: position.character }),
     };
-    const id = ++this.asked;
-    this.worker ??= this.start();
-    this.worker.postMessage({ id, question });
-    return new Promise((resolve, reject) =>
-      this.waiting.set(id, ({ answer, error }) => {
-        this.waiting.delete(id);
-        if (error) reject(error);
-        else resolve(answer as EditorAnswers[About] | undefined);
-      }),
-    );
+    return this.send({ question });
+  }
+
+  load(path: string, options: LoadOptions): Promise<LoadedPlan> {
+    return this.send({ path, options });
   }
 
   dispose(): void {
     void this.worker?.terminate();
+  }
+
+  private send<Answer>(job: Job): Promise<Answer> {
+    const id = ++this.asked;
+    this.worker ??= this.start();
+    this.worker.postMessage({ id, job });
+    return new Promise((resolve, reject) =>
+      this.waiting.set(id, ({ answer, error, refusal }) => {
+        this.waiting.delete(id);
+        if (refusal !== undefined) reject(new UserError(refusal));
+        else if (error) reject(error);
+        else resolve(answer as Answer);
+      }),
+    );
   }
 
   private start(): Worker {

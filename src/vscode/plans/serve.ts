@@ -1,18 +1,16 @@
 import * as vscode from "vscode";
-import type { Context } from "../commands/context.ts";
+import type { Output } from "../output.ts";
 import { completionsAt } from "./completion.ts";
 import { showPlanProblems } from "./diagnostics.ts";
 import { servePlanLenses } from "./lenses.ts";
 import { definitionAt, hoverAt, outlineOf } from "./navigation.ts";
-import { PlanReader, POSSIBLE_PLANS } from "./reader.ts";
+import { type PlanReader, POSSIBLE_PLANS } from "./reader.ts";
 import { showPlans } from "./view.ts";
 
 /** All of this only reads, so it works in an untrusted folder. */
-export function servePlans({ extension, output }: Context): vscode.Disposable {
+export function servePlans(reader: PlanReader, output: Output): vscode.Disposable {
   const { languages } = vscode;
-  const reader = new PlanReader(extension.asAbsolutePath("dist/plan-worker.cjs"));
   return vscode.Disposable.from(
-    reader,
     showPlans(),
     servePlanLenses(reader),
     showPlanProblems(reader, output),

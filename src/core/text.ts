@@ -34,9 +34,14 @@ export function duration(ms: number, unit = { ms: "ms", s: "s", min: "min", h: "
   if (ms < 1000) return `${Math.round(ms)} ${unit.ms}`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} ${unit.s}`;
   const minutes = Math.round(ms / 60_000);
-  return minutes < 60
-    ? `${minutes} ${unit.min}`
-    : `${Math.floor(minutes / 60)} ${unit.h} ${minutes % 60} ${unit.min}`;
+  if (minutes < 60) return `${minutes} ${unit.min}`;
+  const hours = `${Math.floor(minutes / 60)} ${unit.h}`;
+  return minutes % 60 === 0 ? hours : `${hours} ${minutes % 60} ${unit.min}`;
+}
+
+/** Not `toLocaleString`, whose first call takes tens of milliseconds. */
+export function thousands(amount: number): string {
+  return String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 export function shortCommit(commit: string): string {

@@ -43,7 +43,6 @@ const DOCUMENT = /^[^.].*\.(?:md|markdown|txt|json|ya?ml|graphql|proto|sql|ts)$/
 /** Only from where its tool puts it are the folders above a plan known to belong to it. */
 const USUAL_PLACE = /[\\/](?:(?:specs|changes)[\\/][^\\/]+|tasks)[\\/]tasks\.\w+$/;
 const DOCUMENT_LIMITS = { files: 40, each: 2 ** 19, all: 2 ** 21, depth: 3 };
-const natural = new Intl.Collator("en", { numeric: true });
 
 /** `folder` is set for a plan in several Markdown files. `shown` is the path for messages. */
 export async function sourcesAt(path: string, shown: string): Promise<{ files: string[]; folder?: string }> {
@@ -102,7 +101,8 @@ async function namesIn(folder: string): Promise<string[]> {
     if (error.code === "ENOTDIR" || error.code === "ENOENT") return [];
     throw new UserError(`Cannot read the folder ${folder}: ${error.message}. Check its permissions.`);
   });
-  return names.sort(natural.compare);
+  // Not a collator made in advance, which every start would pay for.
+  return names.sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
 }
 
 /** `skipped` are those past the limits. */

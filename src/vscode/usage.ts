@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Role, Usage } from "../core/settings.ts";
+import { thousands } from "../core/text.ts";
 import type { RunView } from "../core/views/types.ts";
 import { durationText, facts, labelled, roleWord } from "./words.ts";
 
@@ -11,7 +12,7 @@ export function usageText({ dispatches, minutes, tokens, cost, requests }: Usage
   return facts(
     calls === 1 ? t`1 agent call` : t`${calls} agent calls`,
     durationText(minutes * 60_000),
-    tokens ? t`${Math.round(tokens).toLocaleString("en")} tokens` : t`tokens unknown`,
+    tokens ? t`${thousands(tokens)} tokens` : t`tokens unknown`,
     requests !== undefined && (asked === 1 ? t`1 request` : t`${asked} requests`),
     cost === undefined ? t`cost unknown` : cost > 0 && cost < 0.01 ? t`under $0.01` : `$${cost.toFixed(2)}`,
   );

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { messageOf, UserError } from "../core/errors.ts";
@@ -112,7 +113,8 @@ export class Workspace implements vscode.Disposable {
   async open(folder: string): Promise<OpenFolder> {
     const known = this.byFolder.get(folder);
     if (known) return known;
-    // Loaded late, so that activation returns before the engine's modules are evaluated.
+    // In a later turn, so that activation has ended before the engine is loaded.
+    await nextTurn();
     const { openProject } = await import("../engine/project.ts");
     const project = await openProject(folder, this.options);
     const shared = this.find(project.root);

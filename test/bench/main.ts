@@ -23,7 +23,7 @@ export interface Setting {
 type Spread = Record<"median" | "p95" | "max", number>;
 
 interface EditorFigures {
-  activation: Spread;
+  activation: Record<"own" | "listed", Spread>;
   visible: Record<"status" | "tree", Spread>;
   blocked: Record<"opening" | "starting" | "streaming", number>;
 }
@@ -32,7 +32,8 @@ async function editorFigures({ editor }: Setting): Promise<void> {
   const { activation, visible, blocked } = await editor(createRepository);
   const spread = ({ median, p95, max }: Spread): string[] => [median, p95, max].map(millis);
   heading("In the editor", "Median", "95th percentile", "Most");
-  row("Activation", ...spread(activation));
+  row("Activation: loading Stepwell and running `activate`", ...spread(activation.own));
+  row("The same as listed, with extensions that load beside it", ...spread(activation.listed));
   row("A change shows in the status item", ...spread(visible.status));
   row("A change shows in the tree", ...spread(visible.tree));
   row("Host blocked, while 8 agents stream", "", "", millis(blocked.streaming));

@@ -43,7 +43,7 @@ async function command(page, title) {
   await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click();
 }
 
-/** As the editor itself reports it: loading the code and calling `activate`. */
+/** As the editor lists it, which includes the loading of other extensions that start at the same moment. */
 async function activationMs(page) {
   await page.locator(".sidebar").getByText("Say what you want").waitFor();
   await page.getByRole("treeitem", { name: /plan\.md/ }).waitFor();
@@ -95,7 +95,11 @@ export async function editorBench(createRepository) {
       ...{ allowMissingRepository: true, allowStarActivation: true, skipLicense: true },
     });
     editor = await startEditor({
-      ...{ programs, repository, env: { STALLS: inScratch("stalls") } },
+      ...{
+        programs,
+        repository,
+        env: { STALLS: inScratch("stalls"), ACTIVATIONS: inScratch("activations") },
+      },
       vsixes: [await packageExtension(inScratch("stepwell.vsix")), inScratch("probe.vsix")],
       settings: {
         "security.workspace.trust.enabled": false,
@@ -137,7 +141,7 @@ export async function editorBench(createRepository) {
     const longest = (from, to) =>
       Math.round(Math.max(0, ...stalls.filter(({ at }) => at > from && at <= to).map(({ ms }) => ms)));
     const figures = {
-      activation: spread(activations),
+      activation: { own: spread(jsonLines(inScratch("activations"))), listed: spread(activations) },
       visible: { status: delays(shownAt.status), tree: delays(shownAt.tree) },
       blocked: {
         opening: longest(opening, began),

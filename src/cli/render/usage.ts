@@ -1,16 +1,11 @@
 import { t } from "@vscode/l10n";
 import type { Role, Usage } from "../../core/settings.ts";
-import { some } from "../../core/text.ts";
+import { some, thousands } from "../../core/text.ts";
 import type { RunView } from "../../core/views/types.ts";
 import { color } from "../output.ts";
 import { prose, room, table, whole } from "./layout.ts";
 import { widest } from "./width.ts";
 import { clauses, durationText, roleText } from "./words.ts";
-
-/** Not `toLocaleString`, whose first call costs more than all the rest of the rendering. */
-function thousands(amount: number): string {
-  return String(Math.round(amount)).replace(/\B(?=(\d{3})+$)/g, ",");
-}
 
 function dollars(cost: number): string {
   return cost > 0 && cost < 0.005 ? "<$0.01" : `$${cost.toFixed(2)}`;

@@ -1,14 +1,17 @@
-// Everything besides running, through the CLI and over MCP.
+// Everything besides running, through each front end.
 import assert from "node:assert/strict";
-import path from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FEATURES, type Feature, type FrontEnd, type Timer, throughCli, throughMcp } from "./front-ends.ts";
 import { simulateJournal } from "./large.ts";
 import type { Setting } from "./main.ts";
 import { heading, medians, millis, row, times } from "./table.ts";
 import { Trial } from "./trial.ts";
 import { chain, wide } from "./workloads.ts";
+
+const SIZES = [
+  { tasks: 20, files: 200, landed: 5 },
+  { tasks: 10_000, files: 30_000, landed: 100 },
+];
 
 export async function usualStatus({ cli }: Setting): Promise<void> {
   await Trial.use(cli, wide(20), async (trial) => {
@@ -23,85 +26,50 @@ export async function usualStatus({ cli }: Setting): Promise<void> {
   });
 }
 
-type Timings = Map<string, number>;
-type Call = (name: string, input?: Record<string, unknown>) => Promise<string>;
-
-async function overMcp(trial: Trial, timings: Timings, use: (call: Call) => Promise<unknown>): Promise<void> {
-  const { root, env } = trial.repository;
-  const client = new Client({ name: "bench", version: "1" }, { capabilities: { elicitation: {} } });
-  client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: {} }));
-  const args = [trial.cli, "mcp"];
-  const timed = async <Result>(name: string, work: () => Promise<Result>): Promise<Result> => {
-    const start = performance.now();
-    const result = await work();
-    if (!timings.has(name)) timings.set(name, performance.now() - start);
-    return result;
-  };
-  await timed("MCP: connecting", () =>
-    client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: root, env })),
-  );
-  await use(async (name, input = {}) => {
-    const { content, isError } = await timed(`MCP \`${name}\``, () =>
-      client.callTool({ name, arguments: input }),
-    );
-    assert.ok(!isError, JSON.stringify(content));
-    return content[0].text;
-  }).finally(() => client.close());
-}
-
 function checklist(items: number): string {
   const item = (number: number): string =>
     `${number % 25 === 0 ? `\n## Part ${number / 25}\n\n` : ""}- [ ] Add feature ${number} in \`src/f${number}.js\`\n`;
   return `# Features\n${Array.from({ length: items }, (_, number) => item(number)).join("")}`;
 }
 
-async function measure(
-  cli: string,
-  size: { tasks: number; files: number; landed: number },
-): Promise<Timings> {
+type Timings = Map<Feature, { ms: number; stall?: number }>;
+
+async function measure(cli: string, frontEnd: FrontEnd, size: (typeof SIZES)[number]): Promise<Timings> {
   const timings: Timings = new Map();
-  const timer =
-    (trial: Trial) =>
-    async (name: string, ...args: string[]): Promise<unknown> =>
-      timings.set(name, (await trial.stepwell(...args)).ms);
+  const time: Timer = async (feature, work, stall) => {
+    const start = performance.now();
+    await work();
+    timings.set(feature, { ms: performance.now() - start, stall: stall?.() });
+  };
 
   await Trial.use(cli, chain(size.tasks, 8), async (trial) => {
     await simulateJournal(trial);
-    const time = timer(trial);
-    for (const command of ["list", "log", "report"]) await time(`\`${command}\``, command);
-    const list = path.join(trial.repository.scratch, "list.md");
-    trial.repository.write({ [list]: checklist(size.tasks) });
-    await time("`inspect`", "inspect", list);
-    await overMcp(trial, timings, async (call) => {
-      for (const name of ["status", "list", "log", "report"]) await call(name);
-      await call("inspect", { plan: list });
-    });
-    await time("`run`: import, to the approval gate", "run", list, ...trial.flags);
+    trial.repository.write({ "checklist.md": checklist(size.tasks) });
+    await frontEnd.read(trial, "checklist.md", time);
   });
 
   await Trial.use(cli, { ...wide(size.landed), files: size.files, check: 0 }, async (trial) => {
-    const time = timer(trial);
+    const { git, exists } = trial.repository;
     await trial.run();
-    await time("`diff`", "diff");
-    await time("`undo`, until it has landed", "undo", "1.1");
-    timings.set(
-      "`undo`, until it has landed",
-      (timings.get("`undo`, until it has landed") ?? 0) + (await trial.stepwell("resume")).ms,
-    );
-    await time("`open`", "open");
-    // The base has moved, so the merge is checked again.
-    trial.repository.commit({ "moved.txt": "Moved\n" });
-    await time("`deliver --merge`", "deliver", "--merge");
-    assert.ok(trial.repository.exists("parts/1.2.txt") && !trial.repository.exists("parts/1.1.txt"));
-    await time("`clean`", "clean");
-    await time("`start`: the scan, to the first gate", "start", ...trial.flags);
+    const before = git("rev-parse", "stepwell/bench");
+    const undone = async (): Promise<void> => {
+      while (git("rev-parse", "stepwell/bench") === before) await sleep(20);
+    };
+    await frontEnd.finish(trial, undone, time);
+    assert.ok(exists("parts/1.2.txt") && !exists("parts/1.1.txt"));
   });
   return timings;
 }
 
-export async function otherFeatures({ cli }: Setting): Promise<void> {
-  const small = await measure(cli, { tasks: 20, files: 200, landed: 5 });
-  const large = await measure(cli, { tasks: 10_000, files: 30_000, landed: 100 });
-  heading("Feature", "Small", "Large");
-  for (const [name, ms] of small) row(name, millis(ms), millis(large.get(name) as number));
+export async function otherFeatures({ cli, throughEditor }: Setting): Promise<void> {
+  const columns: Timings[] = [];
+  for (const frontEnd of [throughCli, throughMcp, await throughEditor()])
+    for (const size of SIZES) columns.push(await measure(cli, frontEnd, size));
+  const sized = ["CLI", "MCP", "Editor"].flatMap((name) => [`${name}, small`, `${name}, large`]);
+  heading("Feature", ...sized, "Longest block, large");
+  for (const [feature, name] of Object.entries(FEATURES)) {
+    const found = columns.map((timings) => timings.get(feature as Feature));
+    const figures = [...found.map((each) => each?.ms), found.at(-1)?.stall];
+    row(name, ...figures.map((ms) => (ms === undefined ? "–" : millis(ms))));
+  }
 }

@@ -17,7 +17,7 @@ const SAYS_PEAK = `data:text/javascript,import{writeFileSync as write}from"node:
 export async function simulateJournal(trial: Trial): Promise<{ file: string; events: number }> {
   const { plan, digest } = await loadPlan(trial.plan, { independent: false });
   const { root, git } = trial.repository;
-  const agent = { kind: "command", name: "command", command: '. "$BENCH/agent"' } as const;
+  const agent = { kind: "command", name: "command", command: trial.agentCommand } as const;
   const settings = settingsWith({ agents: { default: agent, roles: {} }, review: false });
   const world = new World(plan, settings, smoothly({ task: () => 60_000, check: 1000, review: 1000 }));
   world.attach();

@@ -4,6 +4,7 @@ import os from "node:os";
 import { createRepository } from "../support/repository.ts";
 import { promptSize, warmAgents } from "./agents.ts";
 import { otherFeatures, usualStatus } from "./features.ts";
+import type { FrontEnd } from "./front-ends.ts";
 import { largeRuns } from "./large.ts";
 import { instantAgainstPeer, unevenAgainstPeer } from "./peer.ts";
 import { coreCosts } from "./scale.ts";
@@ -18,6 +19,7 @@ export interface Setting {
   peer(): string;
   installAgents(): void;
   editor(create: typeof createRepository): Promise<EditorFigures>;
+  throughEditor(): Promise<FrontEnd>;
 }
 
 type Spread = Record<"median" | "p95" | "max", number>;

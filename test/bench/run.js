@@ -17,5 +17,6 @@ process.exitCode = await withBundled(path.join(here, "main.ts"), ({ main }, cli)
     },
     installAgents: () => installMissing(path.join(root, "test", "agents")),
     editor: async (createRepository) => (await import("../editor/bench.js")).editorBench(createRepository),
+    throughEditor: async () => (await import("../editor/bench-features.js")).throughEditor,
   }),
 );

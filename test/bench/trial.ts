@@ -32,6 +32,7 @@ const sleep = (seconds: number): string => (seconds > 0 ? `sleep ${seconds}\n` :
 
 export class Trial {
   readonly repository = createRepository();
+  readonly agentCommand = '. "$BENCH/agent"';
   readonly plan: string;
   ideal!: Ideal;
 
@@ -112,7 +113,7 @@ export class Trial {
   get flags(): string[] {
     const { check, review, jobs } = this.workload;
     return [
-      ...["--jobs", `${jobs}`, "--agent-command", '. "$BENCH/agent"'],
+      ...["--jobs", `${jobs}`, "--agent-command", this.agentCommand],
       ...(check === undefined ? [] : ["--check", `echo >>"$BENCH/checks"\n${sleep(check)}`.trim()]),
       ...(review === undefined ? ["--no-review"] : []),
     ];
@@ -141,6 +142,11 @@ export class Trial {
       checkRuns: fs.statSync(this.mark("checks")).size,
       gapsMs: leads.slice(1).map((id, index) => at(`${id}.start`) - at(`${leads[index]}.end`)),
     };
+  }
+
+  /** So that a delivery has to check its merge again. */
+  moveBase(): void {
+    this.repository.commit({ "moved.txt": "Moved\n" });
   }
 
   /** A fast run counts only if git agrees that it did the work. */

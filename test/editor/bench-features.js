@@ -56,7 +56,12 @@ export const throughEditor = {
   finish: (trial, undone, time) =>
     inEditor(trial, time, async ({ page, choice, lens, timeCommand }) => {
       const toast = (hasText) => page.locator(".notification-toast", { hasText });
-      await timeCommand("diff", "Show Diff", page.locator(".editor-instance .view-line"));
+      await timeCommand(
+        "diff",
+        "Show Diff",
+        page.locator(".editor-instance .view-line", { hasText: "Task" }),
+        () => choice("The whole run"),
+      );
       await timeCommand("undo", "Undo Task", undone, async () => {
         await choice("1.1 Write").click();
         return page.getByRole("button", { name: "Undo Task", exact: true });

@@ -16,6 +16,7 @@ import { Approvals } from "../host/approvals.ts";
 import { resolveSettings } from "../host/config.ts";
 import { agentsIn } from "../host/config-agents.ts";
 import { explainWrite } from "../host/disk.ts";
+import { early } from "../host/early.ts";
 import { changeRefs, listRefs, type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { emptyCommit, wantsSigning } from "../host/git/trees.ts";
 import { createJournal } from "../host/journal.ts";
@@ -68,6 +69,7 @@ async function findOrCreate(
   seed: Seed,
 ): Promise<string> {
   const { git, root } = repository;
+  const findingBase = early(findBase(repository, options.base));
   const [{ settings: resolved, risks, conventions: own }, , refs, runs] = await Promise.all([
     resolveSettings(root, { ...options, subfolder }, git.env, { editor }),
     requireUsableGit(repository),
@@ -79,7 +81,10 @@ async function findOrCreate(
       "A branch named “stepwell” keeps git from making branches named stepwell/<run>. Rename it with “git branch -m”.",
     );
   }
-  const base = await findBase(repository, options.base);
+  const found = await findingBase;
+  // A repository with no commit yet: the run starts from an empty one, and the user's branch stays unborn.
+  const commit = found.commit ?? (await emptyCommit(git, "Start the project\n", await wantsSigning(git)));
+  const base = { ...found, commit };
   const settings = { ...resolved, tag: options.tag, only: options.only, optimize: options.optimize };
   const merged = seed.imported
     ? await listRefs(git, `--merged=${base.commit}`, "refs/heads/stepwell")
@@ -210,7 +215,10 @@ function isAlike(one: Settings, other: Settings): boolean {
   return isDeepStrictEqual(comparable(one), comparable(other));
 }
 
-async function findBase({ git }: Repository, named: string | undefined): Promise<RunCreated["base"]> {
+async function findBase(
+  { git }: Repository,
+  named: string | undefined,
+): Promise<{ branch: string; commit?: string }> {
   const branchBehind = async (ref: string): Promise<string> =>
     (await git.text(["symbolic-ref", "--quiet", ref], { allow: [1, 128] })).replace(/^refs\/heads\//, "");
   const current = await branchBehind("HEAD");
@@ -221,11 +229,9 @@ async function findBase({ git }: Repository, named: string | undefined): Promise
   const wellFormed =
     named === undefined || (await git.call(["check-ref-format", ref], { allow: [1] })).exit === 0;
   const commit = wellFormed ? await git.resolve(`${ref}^{commit}`) : undefined;
-  if (commit) return { branch, commit };
-  if (branch !== current)
+  if (!commit && branch !== current)
     throw new UserError(
       `There is no local branch “${oneLine(branch, 80)}” to build on. “git branch” lists those there are.`,
     );
-  // A repository with no commit yet: the run starts from an empty one, and the user's branch stays unborn.
-  return { branch, commit: await emptyCommit(git, "Start the project\n", await wantsSigning(git)) };
+  return { branch, commit };
 }

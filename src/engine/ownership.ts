@@ -1,5 +1,6 @@
 import type { Request } from "../core/requests.ts";
 import { explainWrite, requireWritable } from "../host/disk.ts";
+import { early } from "../host/early.ts";
 import { type Repository, requireUsableGit } from "../host/git/repository.ts";
 import { serveInbox } from "../host/inbox.ts";
 import { drawBlueprint } from "../host/slots/blueprint.ts";
@@ -45,8 +46,9 @@ async function work({
   onActivity,
 }: Ownership): Promise<void> {
   const { folder } = ledger;
+  const drawing = early(drawBlueprint(repository));
   await requireUsableGit(repository);
-  const [state, blueprint] = await Promise.all([ledger.read((each) => each), drawBlueprint(repository)]);
+  const [state, blueprint] = await Promise.all([ledger.read((each) => each), drawing]);
   // In a turn of its own, since loading holds up an editor's thread.
   const { createAgent } = await import("../agents/agent.ts");
   const agent = createAgent({

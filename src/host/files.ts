@@ -29,9 +29,9 @@ export function replaceJson(path: string, value: unknown): void {
 }
 
 /** Writing over a file would follow a link left in its place, and makes ext4 flush it to the disk. */
-export function writeAnew(path: string, text: string): void {
+export function writeAnew(path: string, content: string | Uint8Array): void {
   rmSync(path, { force: true, recursive: true });
-  writeFileSync(path, text);
+  writeFileSync(path, content);
 }
 
 /** Removes first, so that a link left in a file's place is never written through. */

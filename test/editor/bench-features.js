@@ -5,6 +5,8 @@ import { withEditor } from "./bench-editor.js";
 /** For the editor's own start-up, and its work on what was last opened. */
 const SETTLING_MS = 3000;
 
+const approval = (page) => page.locator(".editor-instance[aria-label^=Approval] .view-line");
+
 function inEditor({ repository, agentCommand }, time, use) {
   return withEditor(repository, { "stepwell.agentCommand": agentCommand }, async (editor) => {
     const { page, command, find, longestStall } = editor;
@@ -41,7 +43,7 @@ function inEditor({ repository, agentCommand }, time, use) {
 
 export const throughEditor = {
   read: (trial, list, time) =>
-    inEditor(trial, time, async ({ page, choice, lens, appears, timeCommand }) => {
+    inEditor(trial, time, async ({ page, choice, appears, timeCommand }) => {
       const webview = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
       await timeCommand("log", "Show Log", async () => {
         await appears(choice("History"));
@@ -50,11 +52,11 @@ export const throughEditor = {
       });
       await timeCommand("report", "Show Report", webview.getByRole("heading", { name: "Bench" }));
       await timeCommand("page", "Open Run Page", webview.getByRole("heading", { name: "Bench" }));
-      await timeCommand("import", "Run Plan…", lens("Approve"), () => choice(list));
+      await timeCommand("import", "Run Plan…", approval(page), () => choice(list));
     }),
 
   finish: (trial, undone, time) =>
-    inEditor(trial, time, async ({ page, choice, lens, timeCommand }) => {
+    inEditor(trial, time, async ({ page, choice, timeCommand }) => {
       const toast = (hasText) => page.locator(".notification-toast", { hasText });
       await timeCommand(
         "diff",
@@ -73,7 +75,7 @@ export const throughEditor = {
       trial.moveBase();
       await timeCommand("deliver", "Deliver…", toast("Clean Up"), () => choice("Merge into main"));
       await timeCommand("clean", "Clean Up", toast("Removed"));
-      await timeCommand("scan", "Quick Task…", lens("Approve"), async () => {
+      await timeCommand("scan", "Quick Task…", approval(page), async () => {
         await page.locator(".quick-input-title", { hasText: "Quick Task" }).waitFor();
         await page.keyboard.type("Add a greeting");
         return { hover() {}, click: () => page.keyboard.press("Enter") };

@@ -7,7 +7,7 @@ import { Git } from "../../src/host/git/git.ts";
 import { changeRefs, findRepository } from "../../src/host/git/repository.ts";
 import { ownTurn } from "../../src/host/own-turn.ts";
 import { drawBlueprint } from "../../src/host/slots/blueprint.ts";
-import { dateBack } from "../../src/host/slots/file-times.ts";
+import { dateBack, settleTimes } from "../../src/host/slots/file-times.ts";
 import { Pool } from "../../src/host/slots/pool.ts";
 import { createRepository } from "../support/repository.ts";
 import { scenario, stage, until } from "../support/scenario.ts";
@@ -91,6 +91,7 @@ test("no edit to a checkout that was dated back goes unseen, though git compares
   // As if all were written in this very second, however slow the machine.
   const soon = Math.floor(Date.now() / 1000) + 600;
   for (const name of "abcd") fs.utimesSync(at(name), soon, soon);
+  repo.git("update-index", "--refresh");
   await dateBack(git);
   expect(fs.statSync(at("d")).mtimeMs).toBeLessThan(Date.now() - 1000);
   fs.cpSync(at("a"), at("b"), { preserveTimestamps: true });
@@ -98,6 +99,20 @@ test("no edit to a checkout that was dated back goes unseen, though git compares
   expect(repo.git("-c", "core.checkStat=minimal", "-c", "core.trustctime=false", "diff", "--name-only")).toBe(
     "b\nc",
   );
+});
+
+test("a checkout whose second was waited out keeps its times, and shows an edit of the same size", async () => {
+  const { repo, git } = repositoryWith({ a: "1", b: "2" });
+  const secondOf = (name) => Math.floor(fs.statSync(path.join(repo.root, name)).mtimeMs / 1000);
+  const written = secondOf("a");
+  const now = Date.now();
+  // Late in its second, with the real wait no shorter.
+  await sleep(1000 - (now % 1000));
+  const clock = vi.spyOn(Date, "now").mockReturnValue(now - (now % 1000) + 990);
+  await settleTimes(git, 1000).finally(() => clock.mockRestore());
+  expect([secondOf("a"), secondOf(".git/index") > written]).toEqual([written, true]);
+  fs.writeFileSync(path.join(repo.root, "b"), "3");
+  expect(repo.git("diff", "--name-only")).toBe("b");
 });
 
 test("a slot sees an edit that keeps size and time, whatever the user's git is told to overlook", async () => {

@@ -3,6 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf, UserError } from "../../core/errors.ts";
+import { early } from "../early.ts";
 import { type Git, GitError, PLAIN_INDEX } from "./git.ts";
 
 export interface Merge {
@@ -150,23 +151,33 @@ export function editTree(
   edits: Map<string, Uint8Array | undefined>,
   modesFrom = start,
 ): Promise<string> {
-  return withIndex(git, start, async (indexed) => {
-    const modes = new Map<string, string>();
-    // Too many paths for one command line are looked for in the whole tree.
-    const paths = edits.size > 100 ? [] : [...edits.keys()];
-    for (const tree of new Set([modesFrom, start])) {
-      for (const entry of await git.fields(["ls-tree", "-r", "-z", tree, "--", ...paths])) {
-        modes.set(entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6));
-      }
+  const lines = early(indexLines(git, edits, [...new Set([modesFrom, start])]));
+  return withIndex(git, start, async (indexed) =>
+    indexed.call(["update-index", "-z", "--index-info"], { input: await lines }),
+  );
+}
+
+/** Stores the new contents. Of `trees`, the last that has a file gives its mode. */
+async function indexLines(
+  git: Git,
+  edits: Map<string, Uint8Array | undefined>,
+  trees: string[],
+): Promise<string> {
+  const modes = new Map<string, string>();
+  // Too many paths for one command line are looked for in the whole tree.
+  const paths = edits.size > 100 ? [] : [...edits.keys()];
+  for (const tree of trees) {
+    for (const entry of await git.fields(["ls-tree", "-r", "-z", tree, "--", ...paths])) {
+      modes.set(entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6));
     }
-    let input = "";
-    for (const [path, content] of edits) {
-      const blob =
-        content && (await git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: content }));
-      input += blob
-        ? `${modes.get(path) ?? "100644"} ${blob}\t${path}\0`
-        : `0 ${"0".repeat(start.length)}\t${path}\0`;
-    }
-    await indexed.call(["update-index", "-z", "--index-info"], { input });
-  });
+  }
+  let lines = "";
+  for (const [path, content] of edits) {
+    const blob =
+      content && (await git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input: content }));
+    lines += blob
+      ? `${modes.get(path) ?? "100644"} ${blob}\t${path}\0`
+      : `0 ${"0".repeat(trees[0]?.length ?? 0)}\t${path}\0`;
+  }
+  return lines;
 }

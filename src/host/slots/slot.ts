@@ -16,7 +16,7 @@ import { findSecret } from "../secrets.ts";
 import { endStrays } from "../strays.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { dropOldSpellings, restoreSpellings } from "./case-renames.ts";
-import { dateBack } from "./file-times.ts";
+import { settleTimes } from "./file-times.ts";
 import { buildGitFolder } from "./git-folder.ts";
 import { ignorePattern, listIgnored } from "./outputs.ts";
 import { recordOf, type SlotPlace, type SlotRecord, saveRecord } from "./place.ts";
@@ -130,8 +130,9 @@ export class Slot {
     if (!used) await this.discard();
     this.mendGitFolder(commit);
     if (this.record.identity !== this.identity()) this.remember({ identity: this.identity() });
+    const began = performance.now();
     await this.restoreTracked(tree, used ? caches : undefined);
-    if (!used) await dateBack(this.git).then(() => this.saveIndex());
+    if (!used) await settleTimes(this.git, performance.now() - began).then(() => this.saveIndex());
     const isInside = (name: string): boolean => !linkOnTheWay(this.folder, join(this.folder, name));
     for (const name of this.record.setup?.folders.filter(isInside) ?? [])
       mkdirSync(join(this.folder, name), { recursive: true });

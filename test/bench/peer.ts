@@ -1,4 +1,5 @@
 // Stepwell and ralphy on the same repositories, tasks and delays.
+import { execFileSync } from "node:child_process";
 import path from "node:path";
 import type { Setting } from "./main.ts";
 import { figure, heading, median, row, seconds, times } from "./table.ts";
@@ -18,6 +19,19 @@ git add "parts/$task.txt" && git commit -q -m "Write part $task"
 echo '{"type":"result","subtype":"success","result":"done"}'
 `;
 
+/** Or the clock would run while the disk takes in the benchmark's own repositories. */
+function settleDisk(): void {
+  execFileSync("sync");
+}
+
+async function coldAndWarm(trial: Trial): Promise<number[]> {
+  const once = async (): Promise<number> => {
+    settleDisk();
+    return (await trial.run()).wallMs;
+  };
+  return [await once(), await once()];
+}
+
 async function runPeer(trial: Trial, peer: string, parallel: boolean): Promise<number> {
   const { repository, workload, ideal } = trial;
   const tasks = ideal.units
@@ -32,6 +46,7 @@ async function runPeer(trial: Trial, peer: string, parallel: boolean): Promise<n
   });
   repository.commit({ "tasks.yaml": `tasks:\n${tasks.join("")}` });
   const mode = parallel ? ["--parallel", "--max-parallel", `${workload.jobs}`] : [];
+  settleDisk();
   const { ms } = await trial.node(peer, "--yaml", "tasks.yaml", ...mode);
   trial.requireAllOn("main");
   return ms;
@@ -42,10 +57,7 @@ async function race({ cli, peer }: Setting, workload: Workload, rounds: number):
   const samples: number[][] = [];
   for (let round = 0; round < rounds; round++) {
     samples.push([
-      ...(await Trial.use(cli, workload, async (trial) => [
-        (await trial.run()).wallMs,
-        (await trial.run()).wallMs,
-      ])),
+      ...(await Trial.use(cli, workload, coldAndWarm)),
       await Trial.use(cli, workload, (trial) => runPeer(trial, peer(), true)),
       await Trial.use(cli, workload, (trial) => runPeer(trial, peer(), false)),
     ]);
@@ -62,8 +74,8 @@ const COLUMNS = ["Work", "Files", "Stepwell, cold", "Stepwell, warm", "Ralphy, p
 
 export async function instantAgainstPeer(setting: Setting): Promise<void> {
   heading(...COLUMNS);
-  show("20 instant tasks", 1000, await race(setting, wide(20), 5));
-  show("20 instant tasks", 20_000, await race(setting, { ...wide(20), files: 20_000 }, 3));
+  show("20 instant tasks", 1000, await race(setting, wide(20), 9));
+  show("20 instant tasks", 20_000, await race(setting, { ...wide(20), files: 20_000 }, 5));
 }
 
 export async function unevenAgainstPeer(setting: Setting): Promise<void> {
@@ -71,9 +83,6 @@ export async function unevenAgainstPeer(setting: Setting): Promise<void> {
   const plain = await race(setting, uneven(false), 1);
   show("16 tasks of 1, 1, 1, 6 s", 1000, plain);
   // Ralphy has no way to be told sizes.
-  const sized = await Trial.use(setting.cli, uneven(true), async (trial) => [
-    await trial.run(),
-    await trial.run(),
-  ]);
-  show("The same, with sizes", 1000, [...sized.map(({ wallMs }) => wallMs), ...plain.slice(2)]);
+  const sized = await Trial.use(setting.cli, uneven(true), coldAndWarm);
+  show("The same, with sizes", 1000, [...sized, ...plain.slice(2)]);
 }

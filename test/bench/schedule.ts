@@ -7,7 +7,7 @@ import { Trial } from "./trial.ts";
 import { chain, graph, imported, type Workload } from "./workloads.ts";
 
 /** These runs mostly sleep, so they overlap, the longest first, each with its costly start to itself. Overlap only counts against Stepwell. */
-const STAGGER_MS = 3000;
+const STAGGER_MS = 7000;
 const GRAPH_SEEDS = [1, 2, 3];
 
 type Named = [name: string, workload: Workload];
@@ -28,10 +28,11 @@ async function compare(cli: string, all: Named[]): Promise<void> {
       if (units.length === 0) return undefined;
       const longer = lengths.filter((ms, at) => ms > simulatedMs || (ms === simulatedMs && at < place));
       await sleep(longer.length * STAGGER_MS);
-      const { wallMs, checkRuns } = await trial.run();
+      const { wallMs, sinceApprovalMs, checkRuns } = await trial.run();
       return [
         ...[name, units.flat().length, workload.jobs, workload.check ? "Yes" : "No", seconds(wallMs)],
-        ...[times(wallMs / simulatedMs), times(wallMs / lowerBoundMs), workload.check ? checkRuns : "–"],
+        ...[sinceApprovalMs / simulatedMs, wallMs / simulatedMs].map((ratio) => `${ratio.toFixed(3)}×`),
+        ...[times(sinceApprovalMs / lowerBoundMs), workload.check ? checkRuns : "–"],
       ];
     }).catch((error) => {
       // Or the others would wait for this one for ever.
@@ -45,7 +46,8 @@ async function compare(cli: string, all: Named[]): Promise<void> {
     "Jobs",
     "Check and reviews",
     "Wall",
-    "Over simulated",
+    "From approval, over simulated",
+    "From launch",
     "Over lower bound",
     "Check runs",
   );

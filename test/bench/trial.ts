@@ -3,6 +3,10 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import type { Event } from "../../src/core/events.ts";
+import type { State } from "../../src/core/state.ts";
+import { fold } from "../../src/engine/ledger.ts";
+import { readJournal } from "../../src/host/journal.ts";
 import { loadPlan } from "../../src/host/plan-source.ts";
 import { createRepository } from "../support/repository.ts";
 import { type Ideal, idealOf } from "./ideal.ts";
@@ -10,6 +14,8 @@ import type { Workload } from "./workloads.ts";
 
 export interface Timing {
   wallMs: number;
+  /** Leaves out the start of the process, the reading of the plan and the preflight. */
+  sinceApprovalMs: number;
   checkRuns: number;
   /** From each agent's exit to the start of the next unit's agent. */
   gapsMs: number[];
@@ -124,7 +130,10 @@ export class Trial {
     const began = Date.now();
     fs.writeFileSync(this.mark("checks"), "");
     const { ms } = await this.stepwell("run", this.plan, "--yes", ...this.flags);
-    const { branch, createdAt, gates, tasks } = JSON.parse((await this.stepwell("status", "--json")).stdout);
+    const ended = Date.now();
+    const { run, branch, createdAt, gates, tasks } = JSON.parse(
+      (await this.stepwell("status", "--json")).stdout,
+    );
     assert.ok(createdAt >= began, "A second run must be a new run.");
     assert.deepEqual(
       gates.filter(({ kind }) => kind !== "your-step"),
@@ -139,9 +148,16 @@ export class Trial {
     const leads = this.ideal.units.map(([lead]) => lead);
     return {
       wallMs: ms,
+      sinceApprovalMs: ended - (await this.approvedAt(run)),
       checkRuns: fs.statSync(this.mark("checks")).size,
       gapsMs: leads.slice(1).map((id, index) => at(`${id}.start`) - at(`${leads[index]}.end`)),
     };
+  }
+
+  private async approvedAt(run: string): Promise<number> {
+    const journal = path.join(this.repository.root, ".git", "stepwell", "runs", run, "journal.jsonl");
+    const { records } = await readJournal<Event>(journal);
+    return records.reduce<State | undefined>(fold, undefined)?.approvedAt as number;
   }
 
   /** So that a delivery has to check its merge again. */

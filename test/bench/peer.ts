@@ -55,13 +55,15 @@ async function runPeer(trial: Trial, peer: string, parallel: boolean): Promise<n
 /** Each tool gets a repository of its own, made the same way. */
 async function race({ cli, peer }: Setting, workload: Workload, rounds: number): Promise<number[]> {
   const samples: number[][] = [];
-  for (let round = 0; round < rounds; round++) {
-    samples.push([
-      ...(await Trial.use(cli, workload, coldAndWarm)),
-      await Trial.use(cli, workload, (trial) => runPeer(trial, peer(), true)),
-      await Trial.use(cli, workload, (trial) => runPeer(trial, peer(), false)),
-    ]);
-  }
+  await Trial.several(cli, async (create) => {
+    for (let round = 0; round < rounds; round++) {
+      samples.push([
+        ...(await coldAndWarm(await create(workload))),
+        await runPeer(await create(workload), peer(), true),
+        await runPeer(await create(workload), peer(), false),
+      ]);
+    }
+  });
   return [0, 1, 2, 3].map((column) => median(samples.map((sample) => sample[column] as number)));
 }
 

@@ -42,17 +42,30 @@ export class Trial {
   readonly plan: string;
   ideal!: Ideal;
 
-  static async use<Result>(
+  static use<Result>(
     cli: string,
     workload: Workload,
     use: (trial: Trial) => Promise<Result>,
   ): Promise<Result> {
-    const trial = new Trial(cli, workload);
+    return Trial.several(cli, async (create) => use(await create(workload)));
+  }
+
+  /** None is removed until all are done: ext4 is slow to make files where others were just deleted. */
+  static async several<Result>(
+    cli: string,
+    use: (create: (workload: Workload) => Promise<Trial>) => Promise<Result>,
+  ): Promise<Result> {
+    const trials: Trial[] = [];
     try {
-      await trial.script();
-      return await use(trial);
+      return await use(async (workload) => {
+        const trial = new Trial(cli, workload);
+        trials.push(trial);
+        await trial.script();
+        return trial;
+      });
     } finally {
-      await fs.promises.rm(trial.repository.scratch, { recursive: true, force: true, maxRetries: 5 });
+      for (const { repository } of trials)
+        await fs.promises.rm(repository.scratch, { recursive: true, force: true, maxRetries: 5 });
     }
   }
 

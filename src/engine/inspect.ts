@@ -1,7 +1,6 @@
 import type { Phase, PlanReading, Problem, Requirement, Task } from "../core/plan.ts";
 import { pathOfProblem } from "../host/plan-problems.ts";
-import type { LoadOptions, LoadPlan } from "../host/plan-source.ts";
-import { loadPlanOnDemand } from "./load-plan.ts";
+import { type LoadOptions, type LoadPlan, loadPlan } from "../host/plan-source.ts";
 
 /** What `inspect --json` prints. */
 export interface PlanInspection {
@@ -25,9 +24,9 @@ export interface PlanInspection {
 export async function inspectPlan(
   path: string,
   options: LoadOptions,
-  loadPlan: LoadPlan = loadPlanOnDemand,
+  load: LoadPlan = loadPlan,
 ): Promise<PlanInspection> {
-  const { plan, items, problems, documents, tag } = await loadPlan(path, options);
+  const { plan, items, problems, documents, tag } = await load(path, options);
   const { format, title, requirements, phases, tasks } = plan;
   for (const problem of problems) problem.file &&= pathOfProblem(path, problem.file);
   const runnable = problems.every((problem) => problem.severity !== "error");

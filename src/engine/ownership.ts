@@ -10,7 +10,6 @@ import type { ProjectOptions } from "./api.ts";
 import { compressOldLogs, leaveInOrder, makeCheckouts, tearDownSlots } from "./chores.ts";
 import { writeResearch } from "./documents.ts";
 import type { Ledger } from "./ledger.ts";
-import { loadPlanOnDemand } from "./load-plan.ts";
 import type { Workshop } from "./performers/context.ts";
 import { watchPlan } from "./plan-copies.ts";
 import { promptFolders } from "./prompt-folders.ts";
@@ -20,7 +19,7 @@ import { Session } from "./session.ts";
 export interface Ownership {
   repository: Repository;
   ledger: Ledger;
-  options: ProjectOptions;
+  options: ProjectOptions & Pick<Workshop, "loadPlan">;
   signal: AbortSignal;
   stay: boolean;
   otherRuns: Workshop["otherRuns"];
@@ -49,7 +48,7 @@ async function work({
   const drawing = early(drawBlueprint(repository));
   await requireUsableGit(repository);
   const [state, blueprint] = await Promise.all([ledger.read((each) => each), drawing]);
-  // In a turn of its own, since loading holds up an editor's thread.
+  // Apart from the engine's own loading, since both hold up an editor's thread.
   const { createAgent } = await import("../agents/agent.ts");
   const agent = createAgent({
     promptFolders: promptFolders(repository, state, options),
@@ -61,7 +60,7 @@ async function work({
     state,
     pool: new Pool(repository, blueprint),
     agent,
-    loadPlan: options.loadPlan ?? loadPlanOnDemand,
+    loadPlan: options.loadPlan,
     otherRuns,
     diagnostics: options.diagnostics,
   };

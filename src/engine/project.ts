@@ -14,14 +14,13 @@ import { ownIdentity } from "../host/identity.ts";
 import { sendToOwner } from "../host/inbox.ts";
 import { leaseHolder, tryLease } from "../host/lease.ts";
 import { refuseIfStartedByRun } from "../host/outsiders.ts";
-import type { LoadOptions } from "../host/plan-source.ts";
+import type { LoadOptions, LoadPlan } from "../host/plan-source.ts";
 import { findSubfolder } from "../host/project-folder.ts";
 import { listRunFolders, type RunFolder } from "../host/run-folder.ts";
 import { sharedActivity } from "./activity.ts";
 import type { Change, Diff, DiffScope, DriveOptions, FileVersion, Project, ProjectOptions } from "./api.ts";
 import type { Ledger } from "./ledger.ts";
 import { Ledgers } from "./ledgers.ts";
-import { loadPlanOnDemand } from "./load-plan.ts";
 import type { Creation } from "./new-run.ts";
 import type { Session } from "./session.ts";
 import { watchRuns } from "./watcher.ts";
@@ -29,8 +28,12 @@ import { watchRuns } from "./watcher.ts";
 const FOLLOW_MS = 100;
 export const LONGEST_TEXT = 20_000;
 
+/** The readers are slow to load, and a run that goes on with its plan unchanged needs none. */
+const loadPlan: LoadPlan = async (path, options) =>
+  (await import("../host/plan-source.ts")).loadPlan(path, options);
+
 export async function openProject(folder: string, options: ProjectOptions): Promise<Project> {
-  return new LocalProject(await findRepository(folder, options.env), folder, options);
+  return new LocalProject(await findRepository(folder, options.env), folder, { loadPlan, ...options });
 }
 
 class LocalProject implements Project {
@@ -44,7 +47,7 @@ class LocalProject implements Project {
     private readonly repository: Repository,
     /** Where it was opened. */
     private readonly here: string,
-    private readonly options: ProjectOptions,
+    private readonly options: ProjectOptions & { loadPlan: LoadPlan },
   ) {
     this.root = repository.root;
     this.ledgers = new Ledgers(repository, (run, entries) => this.announce(run, entries));
@@ -184,7 +187,7 @@ class LocalProject implements Project {
       folder: this.here,
       subfolder: this.subfolder,
       editor: !!this.options.languageModel,
-      loadPlan: this.options.loadPlan ?? loadPlanOnDemand,
+      loadPlan: this.options.loadPlan,
       known: () => this.ledgers.states(),
     };
   }

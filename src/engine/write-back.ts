@@ -9,6 +9,10 @@ import type { Repository } from "../host/git/repository.ts";
 import { editTree } from "../host/git/trees.ts";
 import { pathWithin } from "../host/paths.ts";
 
+/** It brings the plan readers along, which a plan of Stepwell's own can do without. */
+const loadMarker = (): Promise<typeof import("../formats/write-back.ts")> =>
+  import("../formats/write-back.ts");
+
 async function marked(
   state: State,
   file: string,
@@ -16,7 +20,7 @@ async function marked(
   tasks: Task[],
   done: boolean,
 ): Promise<Buffer | undefined> {
-  const { markDone } = await import("../formats/write-back.ts");
+  const { markDone } = await loadMarker();
   const before = bytes.toString();
   const after = markDone(state.imported?.format ?? "", file, before, itemsToMark(state, tasks), {
     tag: state.settings.tag,
@@ -56,6 +60,8 @@ export async function markUntracked(state: State): Promise<void> {
     .filter((unit) => unit.skipped?.kind === "undone")
     .flatMap((unit) => unit.tasks);
   for (const file of state.imported?.untracked ?? []) {
+    // First, since a save between reading the file and writing it would be lost.
+    await loadMarker();
     const bytes = await readFile(file).catch(() => undefined);
     const reopened = bytes && (await marked(state, file, bytes, undone, false));
     const edited = (bytes && (await marked(state, file, reopened ?? bytes, accepted, true))) ?? reopened;

@@ -101,8 +101,8 @@ async function namesIn(folder: string): Promise<string[]> {
     if (error.code === "ENOTDIR" || error.code === "ENOENT") return [];
     throw new UserError(`Cannot read the folder ${folder}: ${error.message}. Check its permissions.`);
   });
-  // Not a collator made in advance, which every start would pay for.
-  return names.sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
+  // Not made in advance, since the first takes milliseconds that every start would pay.
+  return names.sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 
 /** `skipped` are those past the limits. */

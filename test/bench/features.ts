@@ -32,6 +32,15 @@ function checklist(items: number): string {
   return `# Features\n${Array.from({ length: items }, (_, number) => item(number)).join("")}`;
 }
 
+/** Each front end ends by starting a run. */
+async function requireApprovalGate(trial: Trial): Promise<void> {
+  const { gates } = JSON.parse((await trial.stepwell("status", "--json")).stdout);
+  assert.deepEqual(
+    gates.map(({ kind }) => kind),
+    ["before-implementation"],
+  );
+}
+
 type Timings = Map<Feature, { ms: number; stall?: number }>;
 
 async function measure(cli: string, frontEnd: FrontEnd, size: (typeof SIZES)[number]): Promise<Timings> {
@@ -46,6 +55,7 @@ async function measure(cli: string, frontEnd: FrontEnd, size: (typeof SIZES)[num
     await simulateJournal(trial);
     trial.repository.write({ "checklist.md": checklist(size.tasks) });
     await frontEnd.read(trial, "checklist.md", time);
+    await requireApprovalGate(trial);
   });
 
   await Trial.use(cli, { ...wide(size.landed), files: size.files, check: 0 }, async (trial) => {
@@ -57,6 +67,7 @@ async function measure(cli: string, frontEnd: FrontEnd, size: (typeof SIZES)[num
     };
     await frontEnd.finish(trial, undone, time);
     assert.ok(exists("parts/1.2.txt") && !exists("parts/1.1.txt"));
+    await requireApprovalGate(trial);
   });
   return timings;
 }

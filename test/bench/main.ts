@@ -40,7 +40,7 @@ async function editorFigures({ editor }: Setting): Promise<void> {
   row("A change shows in the tree", ...spread(visible.tree));
   row("Host blocked, while 8 agents stream", "", "", millis(blocked.streaming));
   row("Host blocked, while the plan is read and the run starts", "", "", millis(blocked.starting));
-  row("Host blocked, by the editor's own opening of the plan", "", "", millis(blocked.opening));
+  row("Host blocked, while the plan's file is opened", "", "", millis(blocked.opening));
 }
 
 const MEASUREMENTS: Record<string, (setting: Setting) => Promise<void>> = {

@@ -48,7 +48,7 @@ async function compare(cli: string, all: Named[]): Promise<void> {
     "Wall",
     "From approval, over simulated",
     "From launch",
-    "Over lower bound",
+    "From approval, over lower bound",
     "Check runs",
   );
   for (const cells of await Promise.all(rows)) if (cells) row(...cells);

@@ -14,7 +14,7 @@ import type { Workload } from "./workloads.ts";
 
 export interface Timing {
   wallMs: number;
-  /** Leaves out the start of the process, the reading of the plan and the preflight. */
+  /** To the process's exit. Leaves out only its start, and the reading of the plan. */
   sinceApprovalMs: number;
   checkRuns: number;
   /** From each agent's exit to the start of the next unit's agent. */

@@ -52,6 +52,7 @@ export async function withEditor(repository, settings, use) {
       lens: (hasText) => page.locator(".codelens-decoration a", { hasText }).first(),
       ownActivations: () => jsonLines(inScratch("activations")),
       longestStall(from, to = Infinity) {
+        if (!fs.existsSync(inScratch("activations"))) throw new Error("The probe is not running.");
         const during = jsonLines(inScratch("stalls")).filter(({ at }) => at > from && at <= to);
         return Math.round(Math.max(0, ...during.map(({ ms }) => ms)));
       },

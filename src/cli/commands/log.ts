@@ -35,7 +35,7 @@ function latestLogNames(entries: readonly Entry[]): string[] {
 export async function log(context: Context & { full?: boolean }, task?: string): Promise<ExitStatus> {
   const project = await currentProject();
   const entries = await project.history(context.run, task);
-  const { run } = await project.view(context.run);
+  const run = entries[0]?.run ?? (await project.view(context.run)).run;
   const logs: { name: string; about: string; text: string }[] = [];
   for (const name of context.full ? logNames(entries) : task ? latestLogNames(entries) : []) {
     const about = entries.find((entry) => entry.log === name)?.text ?? "";

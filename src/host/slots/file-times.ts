@@ -18,7 +18,9 @@ const ENTRY = /(\d+) \w+ \d\t([^\0]*)\0.*\n +mtime: (\d+).*\n.*\n.*\n +size: (\d
 export async function settleTimes(git: Git, checkoutMs: number): Promise<void> {
   const restOfSecond = 1000 - (Date.now() % 1000);
   // Dating files back takes about half as long as writing them did.
-  if (restOfSecond > Math.min(checkoutMs, 1000) / 2) return dateBack(git);
+  const isQuicker = restOfSecond <= Math.min(checkoutMs, 1000) / 2;
+  // Only the time of a file's last change tells of a copy that keeps its size and date, and Windows has none.
+  if (!isQuicker || process.platform === "win32") return dateBack(git);
   await sleep(restOfSecond + CLOCK_LAG_MS);
   // Written anew, so that its time is by the disk's own clock.
   const index = join(git.cwd, ".git", "index");

@@ -14,6 +14,7 @@ export const POSSIBLE_PLANS: vscode.DocumentSelector = [
   ...(NAMED as vscode.DocumentFilter[]),
   ...["file", "untitled"].map((scheme) => ({ scheme, language: "markdown" })),
 ];
+const STOPPED = "The thread that reads plans has stopped.";
 const TOP = new vscode.Range(0, 0, 50, 0);
 
 /** Cheap, and wrong only in letting through what the reader then finds to be no plan. */
@@ -30,6 +31,7 @@ export class PlanReader implements vscode.Disposable {
   private worker: Worker | undefined;
   private readonly waiting = new Map<number, (reply: Reply) => void>();
   private asked = 0;
+  private disposed = false;
 
   constructor(private readonly script: string) {}
 
@@ -55,10 +57,12 @@ export class PlanReader implements vscode.Disposable {
   }
 
   dispose(): void {
+    this.disposed = true;
     void this.worker?.terminate();
   }
 
-  private send<Answer>(job: Job): Promise<Answer> {
+  private async send<Answer>(job: Job): Promise<Answer> {
+    if (this.disposed) throw new Error(STOPPED);
     const id = ++this.asked;
     this.worker ??= this.start();
     this.worker.postMessage({ id, job });
@@ -72,10 +76,15 @@ export class PlanReader implements vscode.Disposable {
     );
   }
 
+  /** However the thread ends, nobody is left waiting: a run could not let go of its agents and its lock. */
   private start(): Worker {
+    let error = new Error(STOPPED);
     return new Worker(this.script)
       .on("message", (reply) => this.waiting.get(reply.id)?.(reply))
-      .on("error", (error) => {
+      .on("error", (thrown: Error) => {
+        error = thrown;
+      })
+      .on("exit", () => {
         this.worker = undefined;
         for (const settle of this.waiting.values()) settle({ error });
       });

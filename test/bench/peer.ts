@@ -1,6 +1,7 @@
 // Stepwell and ralphy on the same repositories, tasks and delays.
 import { execFileSync } from "node:child_process";
 import path from "node:path";
+import { gitAlone } from "./floor.ts";
 import type { Setting } from "./main.ts";
 import { figure, heading, median, row, seconds, times } from "./table.ts";
 import { Trial } from "./trial.ts";
@@ -57,34 +58,45 @@ async function race({ cli, peer }: Setting, workload: Workload, rounds: number):
   const samples: number[][] = [];
   await Trial.several(cli, async (create) => {
     for (let round = 0; round < rounds; round++) {
+      const ours = await create(workload);
       samples.push([
-        ...(await coldAndWarm(await create(workload))),
+        ...(await coldAndWarm(ours)),
         await runPeer(await create(workload), peer(), true),
         await runPeer(await create(workload), peer(), false),
+        gitAlone(ours),
       ]);
     }
   });
-  return [0, 1, 2, 3].map((column) => median(samples.map((sample) => sample[column] as number)));
+  return [0, 1, 2, 3, 4].map((column) => median(samples.map((sample) => sample[column] as number)));
 }
 
-function show(name: string, files: number, [cold = 0, warm = 0, parallel = 0, serial = 0]: number[]): void {
+function cells(
+  name: string,
+  files: number,
+  [cold = 0, warm = 0, parallel = 0, serial = 0]: number[],
+): string[] {
   const ours = (ms: number): string => `${seconds(ms)} (${times(parallel / ms)})`;
-  row(name, figure(files), ours(cold), ours(warm), seconds(parallel), seconds(serial));
+  return [name, figure(files), ours(cold), ours(warm), seconds(parallel), seconds(serial)];
 }
 
 const COLUMNS = ["Work", "Files", "Stepwell, cold", "Stepwell, warm", "Ralphy, parallel", "Ralphy, serial"];
 
 export async function instantAgainstPeer(setting: Setting): Promise<void> {
-  heading(...COLUMNS);
-  show("20 instant tasks", 1000, await race(setting, wide(20), 9));
-  show("20 instant tasks", 20_000, await race(setting, { ...wide(20), files: 20_000 }, 5));
+  heading(...COLUMNS, "Git alone, warm");
+  for (const [files, rounds] of [
+    [1000, 9],
+    [20_000, 5],
+  ] as const) {
+    const figures = await race(setting, { ...wide(20), files }, rounds);
+    row(...cells("20 instant tasks", files, figures), seconds(figures[4] as number));
+  }
 }
 
 export async function unevenAgainstPeer(setting: Setting): Promise<void> {
   heading(...COLUMNS);
   const plain = await race(setting, uneven(false), 1);
-  show("16 tasks of 1, 1, 1, 6 s", 1000, plain);
+  row(...cells("16 tasks of 1, 1, 1, 6 s", 1000, plain));
   // Ralphy has no way to be told sizes.
   const sized = await Trial.use(setting.cli, uneven(true), coldAndWarm);
-  show("The same, with sizes", 1000, [...sized, ...plain.slice(2)]);
+  row(...cells("The same, with sizes", 1000, [...sized, ...plain.slice(2)]));
 }

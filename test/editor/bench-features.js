@@ -45,13 +45,20 @@ export const throughEditor = {
   read: (trial, list, time) =>
     inEditor(trial, time, async ({ page, choice, appears, timeCommand }) => {
       const webview = page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+      const heading = webview.getByRole("heading", { name: "Bench" });
       await timeCommand("log", "Show Log", async () => {
         await appears(choice("History"));
         await choice("History").click();
         await appears(page.locator(".editor-instance .view-line"));
       });
-      await timeCommand("report", "Show Report", webview.getByRole("heading", { name: "Bench" }));
-      await timeCommand("page", "Open Run Page", webview.getByRole("heading", { name: "Bench" }));
+      await timeCommand("report", "Show Report", async () => {
+        await appears(page.locator(".tab", { hasText: "report.md" }));
+        const isPreview = await page.locator(".tab", { hasText: "Preview" }).isVisible();
+        await appears(
+          isPreview ? heading : page.locator(".editor-instance .view-line", { hasText: "Bench" }),
+        );
+      });
+      await timeCommand("page", "Open Run Page", heading);
       await timeCommand("import", "Run Plan…", approval(page), () => choice(list));
     }),
 

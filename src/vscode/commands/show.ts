@@ -9,6 +9,9 @@ import { parseId } from "../target.ts";
 import type { Command } from "./context.ts";
 import { pickRun } from "./pick.ts";
 
+/** The editor takes seconds to draw the preview of a longer report. */
+const LONGEST_PREVIEW = 250_000;
+
 const LOG_ICONS: Record<Entry["tone"], string> = {
   info: "output",
   good: "output",
@@ -61,8 +64,9 @@ export const showLog: Command = async ({ workspace }, subject) => {
 export const showReport: Command = async ({ workspace }, subject) => {
   const run = await pickRun(workspace, subject, "report on");
   if (!run) return;
-  const file = vscode.Uri.file((await workspace.project(run.target).report(run.target.run)).path);
+  const { path, markdown } = await workspace.project(run.target).report(run.target.run);
   // The preview comes from a built-in extension, which can be turned off.
   const previews = vscode.extensions.getExtension("vscode.markdown-language-features") !== undefined;
-  await vscode.commands.executeCommand(previews ? "markdown.showPreview" : "vscode.open", file);
+  const command = previews && markdown.length <= LONGEST_PREVIEW ? "markdown.showPreview" : "vscode.open";
+  await vscode.commands.executeCommand(command, vscode.Uri.file(path));
 };

@@ -1,5 +1,6 @@
 // Refs move in bursts, several for each task, and one git can carry out the transactions of a whole burst.
 
+import { early } from "../early.ts";
 import { oneAtATime } from "../one-at-a-time.ts";
 import { ownTurn } from "../own-turn.ts";
 import type { Git, GitResult } from "./git.ts";
@@ -19,8 +20,7 @@ class RefWriter {
   constructor(git: Git) {
     const { child, ended } = git.start(["update-ref", "-m", "stepwell", "--stdin"], { piped: true });
     this.stdin = child.stdin as NodeJS.WritableStream;
-    this.ended = ended.finally(() => this.close());
-    this.ended.catch(() => {});
+    this.ended = early(ended.finally(() => this.close()));
     let said = "";
     child.stdout?.on("data", (chunk: Buffer) => {
       said = (said + chunk.toString()).slice(-20);
